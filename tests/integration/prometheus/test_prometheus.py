@@ -1,7 +1,6 @@
 """A real Prometheus scrapes simulated sensors; the files of deploy/ are checked."""
 
 import json
-import shutil
 import socket
 import subprocess
 import sys
@@ -11,7 +10,6 @@ from pathlib import Path
 from urllib.parse import urlencode
 from urllib.request import ProxyHandler, build_opener
 
-import pytest
 from pytest import approx
 from served import Exporter, now_s, web
 
@@ -102,8 +100,6 @@ def test_prometheus_agrees_with_the_trace_and_runs_the_dashboard(machine):
 
 
 def test_systemd_accepts_the_unit(machine):
-    if not shutil.which("systemd-analyze"):
-        pytest.skip("systemd-analyze is not installed")
     text = (DEPLOY / "joulemark.service").read_text()
     unit = machine.write("joulemark.service", text.replace("/usr/bin/joulemark", machine.program))
     command = ["systemd-analyze", "verify", machine.folder / unit]
