@@ -59,7 +59,7 @@ int main(void) {
     time_tree("tree clock, 500 processes", CROWD, 1);
     time_tree("tree clock, 500 threads", 1, CROWD);
 
-    JmSensorQuery query = jm_sensor_query_from_environment();
+    JmSensorQuery query = jm_sensor_query(NULL, NULL);
     int64_t start_ns = jm_os_now_ns();
     json_decref(jm_cpu_rating(query.sysfs, 0));
     printf("%-28s %6.2f ms\n", "CPU rating", ms_since(start_ns));

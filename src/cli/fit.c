@@ -54,8 +54,7 @@ static void add_device(GArray *devices, const char *name, double memory_bytes) {
 
 /* Each GPU that a workload would see, and then all of them together. */
 static gboolean add_gpus(GArray *devices, const char *chosen, GError **error) {
-    JmSensorQuery query = jm_sensor_query_from_environment();
-    query.gpus = chosen;
+    JmSensorQuery query = jm_sensor_query(chosen, NULL);
     g_autoptr(JmSurvey) survey = jm_survey_new(&query, error);
     if (!survey)
         return FALSE;

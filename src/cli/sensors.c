@@ -85,9 +85,7 @@ int jm_cli_sensors(char **argv) {
         return JM_EXIT_USAGE;
     }
 
-    JmSensorQuery query = jm_sensor_query_from_environment();
-    query.gpus = gpus;
-    query.named = named;
+    JmSensorQuery query = jm_sensor_query(gpus, named);
     if (!watches)
         return list(&query, json_path);
     if (json_path) {

@@ -39,7 +39,7 @@ static json_t *ask_for_working(void) {
 }
 
 void jm_cli_display_attend(const JmSpec *spec, gboolean wants_idle, JmRemote *meter) {
-    const char *warning = jm_named_battery_warning(jm_sensor_query_from_environment().sysfs);
+    const char *warning = jm_named_battery_warning(jm_sensor_query(NULL, NULL).sysfs);
     if (warning)
         jm_cli_warn("%s", warning);
     if (jm_spec_get(spec, "working"))

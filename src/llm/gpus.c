@@ -23,8 +23,7 @@ static json_t *is_held(JmSensor *sensor, int root_pid, uint64_t *bytes) {
 }
 
 json_t *jm_gpus_held_by(int root_pid) {
-    JmSensorQuery query = jm_sensor_query_from_environment();
-    query.gpus = "all";
+    JmSensorQuery query = jm_sensor_query("all", NULL);
     g_autoptr(JmSurvey) survey = jm_survey_new(&query, NULL);
     json_t *gpus = json_array();
     for (guint i = 0; survey && i < survey->sensors->len; i++) {

@@ -178,9 +178,7 @@ static void open_intake(JmMeter *meter) {
 
 JmMeter *jm_meter_new(const JmMeterOptions *options, GError **error) {
     int parent_pid = jm_os_parent_pid();
-    JmSensorQuery query = jm_sensor_query_from_environment();
-    query.gpus = options->gpus;
-    query.named = options->sensors;
+    JmSensorQuery query = jm_sensor_query(options->gpus, options->sensors);
     JmSurvey *survey = jm_survey_new(&query, error);
     if (!survey)
         return NULL;

@@ -87,8 +87,8 @@ typedef struct {
     GPtrArray *warnings;    /* sentences, such as that a GPU index is ambiguous */
 } JmSurvey;
 
-/* The query that the environment implies, with no --gpu or --sensor. */
-JmSensorQuery jm_sensor_query_from_environment(void);
+/* The query of --gpu and --sensor, which may be NULL, with the rest from the environment. */
+JmSensorQuery jm_sensor_query(const char *gpus, char **named);
 
 /* Asks every back end. Fails only if the query names a GPU or a meter that is not there
  * (JM_ERROR_USAGE). */

@@ -7,10 +7,12 @@ static JmBackend *const BACKENDS[] = {
     jm_named_survey,
 };
 
-JmSensorQuery jm_sensor_query_from_environment(void) {
+JmSensorQuery jm_sensor_query(const char *gpus, char **named) {
     const char *sysfs = g_getenv("JOULEMARK_SYSFS");
     return (JmSensorQuery){
         .sysfs = sysfs && *sysfs ? sysfs : "/sys",
+        .gpus = gpus,
+        .named = named,
         .visible_devices = g_getenv("CUDA_VISIBLE_DEVICES"),
         .device_order = g_getenv("CUDA_DEVICE_ORDER"),
         .rocr_devices = g_getenv("ROCR_VISIBLE_DEVICES"),

@@ -135,9 +135,7 @@ static void warn_of_survey(const JmExporter *exporter) {
 }
 
 JmExporter *jm_exporter_new(const JmExporterOptions *options, GError **error) {
-    JmSensorQuery query = jm_sensor_query_from_environment();
-    query.gpus = options->gpus;
-    query.named = options->sensors;
+    JmSensorQuery query = jm_sensor_query(options->gpus, options->sensors);
     JmSurvey *survey = jm_survey_new(&query, error);
     if (!survey)
         return NULL;
