@@ -22,4 +22,3 @@ int jm_cli_serve(char **argv);
 int jm_cli_show(char **argv);
 int jm_cli_sensors(char **argv);
 int jm_cli_study(char **argv);
-int jm_cli_version(char **argv);

@@ -15,7 +15,6 @@ typedef struct {
 /* The tables point into `servers`, which must stay where it is. */
 void jm_cli_servers_init(JmCliServers *servers);
 void jm_cli_servers_clear(JmCliServers *servers);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JmCliServers, jm_cli_servers_clear)
 
 /* Call after parsing. Finishes the metering options too. */
 gboolean jm_cli_servers_finish(JmCliServers *servers, GError **error);

@@ -8,6 +8,11 @@ typedef struct {
     const char *summary; /* NULL keeps a command out of the help */
 } Command;
 
+static int print_version(G_GNUC_UNUSED char **argv) {
+    puts("joulemark " JM_VERSION);
+    return 0;
+}
+
 static const Command COMMANDS[] = {
     {"run", jm_cli_run, "Measure a command and its regions"},
     {"sensors", jm_cli_sensors, "List what can be metered here, and how to fix what cannot"},
@@ -30,13 +35,8 @@ static const Command COMMANDS[] = {
     {"serve", jm_cli_serve, "Serve energy to Prometheus, and as a sensor to other machines"},
     {"meter", jm_cli_meter, NULL},
     {"complete", jm_cli_complete, NULL},
-    {"--version", jm_cli_version, NULL},
+    {"--version", print_version, NULL},
 };
-
-int jm_cli_version(G_GNUC_UNUSED char **argv) {
-    puts("joulemark " JM_VERSION);
-    return 0;
-}
 
 static int print_help(FILE *stream, int status) {
     fputs("Usage: joulemark COMMAND [OPTION...]\n\n"

@@ -10,7 +10,6 @@ JmService *jm_os_service_start(const char *line, GError **error);
 
 /* Asks all its processes to end, and after ten seconds makes them. */
 void jm_os_service_stop(JmService *service);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(JmService, jm_os_service_stop)
 
 /* All its processes are descendants of this one. */
 int jm_os_service_pid(const JmService *service);

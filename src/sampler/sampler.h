@@ -12,7 +12,6 @@ typedef struct JmSampler JmSampler;
 /* Borrows the sensor, and writes COUNTER, GAUGE, GAP, STATE and NOTE records for it. */
 JmSampler *jm_sampler_new(JmSensor *sensor, int index, JmWorld world, JmSink sink);
 void jm_sampler_free(JmSampler *sampler);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(JmSampler, jm_sampler_free)
 
 /* Does what is due and returns when to call again. An early call is harmless. */
 int64_t jm_sampler_step(JmSampler *sampler);

@@ -19,7 +19,6 @@ typedef struct JmSurrogate JmSurrogate;
 /* Borrows the space. */
 JmSurrogate *jm_surrogate_new(const JmSpace *space);
 void jm_surrogate_free(JmSurrogate *surrogate);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(JmSurrogate, jm_surrogate_free)
 
 /* Learns the weights and the noise afresh. It takes as long as some fifty fits. */
 void jm_surrogate_tune(JmSurrogate *surrogate, const JmObservations *observations);

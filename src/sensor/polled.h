@@ -21,7 +21,6 @@ struct JmProbe {
 };
 
 void jm_probe_free(JmProbe *probe);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(JmProbe, jm_probe_free)
 
 /* Whether a question under way is to be given up. A probe that waits looks ten times a second. */
 gboolean jm_probe_must_end(const JmProbe *probe);
