@@ -14,12 +14,11 @@ int jm_cli_cost(char **argv) {
         "[E]", "Gives energy, money and carbon per 1,000 units and per year.\n"
                "E is RUN, RUN/REGION or an energy such as 0.11J; the latest run by default."};
     g_auto(JmCliAnswer) answer = {0};
-    g_auto(JmCliScenario) options;
-    jm_cli_scenario_init(&options, JM_SCENARIO_KEYS);
+    g_auto(JmCliScenario) options = {0};
     g_autoptr(GError) error = NULL;
     g_auto(GStrv) words =
-        jm_cli_answer_parse(&answer, argv, syntax, entries, options.entries, &error);
-    if (!words || !jm_cli_scenario_finish(&options, &answer.accounting, &error))
+        jm_cli_scenario_parse(&options, JM_SCENARIO_KEYS, &answer, argv, syntax, entries, &error);
+    if (!words)
         return jm_cli_fail(error);
     if (g_strv_length(words) > 1) {
         jm_cli_warn("cost takes one run or energy, so not '%s' too", words[1]);

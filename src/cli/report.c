@@ -3,6 +3,7 @@
 #include "cli/ladder_options.h"
 #include "cli/options.h"
 #include "cli/report_files.h"
+#include "cli/rivals.h"
 #include "cli/scenario.h"
 #include "figure/error.h"
 #include "findings/costs.h"
@@ -15,17 +16,12 @@ enum { HTML, MARKDOWN, LATEX, CARD, JSON, OUTPUTS };
 typedef struct {
     char *paths[OUTPUTS];
     char *title;
-    JmRivals rivals;
 } Request;
 
 static void clear_request(Request *request) {
     for (int i = 0; i < OUTPUTS; i++)
         g_free(request->paths[i]);
     g_free(request->title);
-    g_strfreev(request->rivals.once);
-    g_strfreev(request->rivals.versus_once);
-    g_free(request->rivals.each);
-    g_free(request->rivals.versus);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, clear_request)
 
@@ -66,7 +62,8 @@ static gboolean write_all(const JmFindings *findings, const Request *request, GE
 
 int jm_cli_report(char **argv) {
     g_auto(Request) request = {0};
-    JmRivals *rivals = &request.rivals;
+    g_auto(JmCliRivals) given;
+    jm_cli_rivals_init(&given);
     const GOptionArg file = G_OPTION_ARG_FILENAME, files = G_OPTION_ARG_FILENAME_ARRAY;
     const GOptionEntry entries[] = {
         {"html", 0, 0, file, &request.paths[HTML],
@@ -79,13 +76,7 @@ int jm_cli_report(char **argv) {
          "Write the energy part of a Hugging Face model card", "FILE"},
         JM_CLI_JSON_OPTION(&request.paths[JSON]),
         {"title", 0, 0, file, &request.title, "The report's title", "TEXT"},
-        {"once", 0, 0, files, &rivals->once,
-         "A one-time cost of A, such as training; several add up", "E"},
-        {"training", 0, G_OPTION_FLAG_HIDDEN, files, &rivals->once},
-        {"each", 0, 0, file, &rivals->each, "What a use of A costs", "E"},
-        {"versus", 0, 0, file, &rivals->versus, "What a use of B costs", "E"},
-        {"versus-once", 0, 0, files, &rivals->versus_once, "A one-time cost of B, such as loading",
-         "E"},
+        {"training", 0, G_OPTION_FLAG_HIDDEN, files, &given.rivals.once},
         {0}};
     g_auto(JmCliAccounting) accounting;
     jm_cli_accounting_init(&accounting);
@@ -93,23 +84,23 @@ int jm_cli_report(char **argv) {
     jm_cli_scenario_init(&scenario, JM_SCENARIO_KEYS);
     g_auto(JmCliLadder) ladder;
     jm_cli_ladder_init(&ladder, FALSE);
-    const GOptionEntry *tables[] = {entries, scenario.entries, ladder.entries, accounting.entries,
-                                    NULL};
+    const GOptionEntry *tables[] = {entries,        given.entries,      scenario.entries,
+                                    ladder.entries, accounting.entries, NULL};
     JmCliSyntax syntax = {"[RUN...]", "Writes a report of these runs, or of all that are stored."};
     g_autoptr(GError) error = NULL;
     g_auto(GStrv) words = jm_cli_parse(argv, syntax, tables, &error);
     JmLadderQuery query;
     if (!words || !jm_cli_ladder_finish(&ladder, &query, &error) ||
         !jm_cli_accounting_finish(&accounting, &error) ||
-        !jm_cli_scenario_finish(&scenario, &accounting, &error) || !check_rivals(*rivals, &error) ||
-        !settle_paths(request.paths, &error))
+        !jm_cli_scenario_finish(&scenario, &accounting, &error) ||
+        !check_rivals(given.rivals, &error) || !settle_paths(request.paths, &error))
         return jm_cli_fail(error);
 
     query.accounting = jm_scenario_accounting(scenario.scenario);
     g_autoptr(JmFindings) findings = jm_findings_load(scenario.root, (const char *const *)words,
                                                       scenario.lookup.accounting, &error);
     if (!findings || !jm_findings_climb(findings, query, &error) ||
-        !jm_findings_price(findings, scenario.scenario, &scenario.lookup, *rivals, &error) ||
+        !jm_findings_price(findings, scenario.scenario, &scenario.lookup, given.rivals, &error) ||
         !write_all(findings, &request, &error))
         return jm_cli_fail(error);
     return 0;

@@ -38,3 +38,12 @@ gboolean jm_cli_scenario_finish(JmCliScenario *options, const JmCliAccounting *a
                                  jm_scenario_accounting(options->scenario), options->citation};
     return options->scenario != NULL;
 }
+
+GStrv jm_cli_scenario_parse(JmCliScenario *options, size_t keys, JmCliAnswer *answer, char **argv,
+                            JmCliSyntax syntax, const GOptionEntry *own, GError **error) {
+    jm_cli_scenario_init(options, keys);
+    g_auto(GStrv) words = jm_cli_answer_parse(answer, argv, syntax, own, options->entries, error);
+    return words && jm_cli_scenario_finish(options, &answer->accounting, error)
+               ? g_steal_pointer(&words)
+               : NULL;
+}

@@ -1,7 +1,7 @@
 /* The options that make a scenario, and that say how typed energies and runs are read. */
 #pragma once
 
-#include "cli/accounting.h"
+#include "cli/answer.h"
 #include "cost/reference.h"
 #include "cost/scenario.h"
 
@@ -19,3 +19,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JmCliScenario, jm_cli_scenario_clear)
 
 gboolean jm_cli_scenario_finish(JmCliScenario *options, const JmCliAccounting *accounting,
                                 GError **error);
+
+/* jm_cli_answer_parse for a command that takes a scenario, which it initialises and finishes. */
+GStrv jm_cli_scenario_parse(JmCliScenario *options, size_t keys, JmCliAnswer *answer, char **argv,
+                            JmCliSyntax syntax, const GOptionEntry *own, GError **error);

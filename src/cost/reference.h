@@ -22,3 +22,9 @@ gboolean jm_reference_resolve_all(const JmLookup *lookup, char **texts, GPtrArra
  * are no texts. Those that cannot be read go to `skipped`, as {"path", "reason"}. */
 json_t *jm_reference_gather(const JmLookup *lookup, const char *const *texts, json_t *skipped,
                             GError **error);
+
+/* The two sides of a break-even, as jm_reference_resolve reads them. Any may be NULL. */
+typedef struct {
+    char **once, **versus_once;
+    char *each, *versus;
+} JmRivals;

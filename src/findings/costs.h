@@ -4,12 +4,6 @@
 #include "cost/reference.h"
 #include "findings/findings.h"
 
-/* Energies as jm_reference_resolve reads them. Any may be NULL. */
-typedef struct {
-    char **once, **versus_once;
-    char *each, *versus;
-} JmRivals;
-
 /* Sets the scenario, the costs and the break-even. With `each` and `versus`, those two are priced.
  * Else every row is, with `once` as its training; and if of two models that count the same unit
  * just one was trained, their break-even is found. Fails only over what `rivals` names. */
