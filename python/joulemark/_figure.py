@@ -65,6 +65,12 @@ class Result:
         return figure_of(self.to_dict(), "per_unit")
 
     @property
+    def per_unit_of(self) -> str | None:
+        """The region of a run whose energy `per_unit` divides; None if it divides all of this."""
+        name: str | None = self.to_dict().get("per_unit_of", {}).get("name")
+        return name
+
+    @property
     def above_idle_per_unit(self) -> Figure:
         return figure_of(self.to_dict(), "above_idle_per_unit")
 

@@ -112,6 +112,7 @@ def _row(fields: dict[str, Any], baseline: str | None) -> dict[str, Any]:
         "region": fields["name"],
         **{key: fields.get(key) for key in ("count", "units", "unit", "duration_s")},
         **{f"{key}_j": float(figure_of(fields, key)) for key in FIGURES},
+        "per_unit_of": fields.get("per_unit_of", {}).get("name"),
         "energy_low_j": nan if energy.low is None else energy.low,
         "energy_high_j": nan if energy.high is None else energy.high,
         "mean_power_w": float(figure_of(fields, "mean_power")),

@@ -1,6 +1,7 @@
 #include "bench/contrast.h"
 
 #include "bench/result.h"
+#include "run/units.h"
 #include "stats/mean.h"
 
 #include <math.h>
@@ -27,6 +28,12 @@ static void clear_sample(Sample *sample) {
     g_array_unref(sample->cpu_each);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sample, clear_sample)
+
+JmSide jm_side_counting(JmSide side) {
+    if (jm_units_source(side.result))
+        side.result = json_object_get(side.result, JM_PER_UNIT_OF);
+    return side;
+}
 
 gboolean jm_side_is_repeated(JmSide side) {
     return json_array_size(json_object_get(side.result, "samples")) > 1;
@@ -58,6 +65,7 @@ static GArray *series_of(JmSide side, const char *key, const char *over) {
 }
 
 static Sample sample_of(JmSide side, JmQuantity quantity, gboolean per_unit) {
+    side = per_unit ? jm_side_counting(side) : side;
     gboolean is_power = quantity == JM_QUANTITY_POWER;
     double divisor = is_power   ? jm_side_time(side).value
                      : per_unit ? jm_json_get_number(side.result, "units", NAN)

@@ -3,6 +3,7 @@
 
 #include "bench/result.h"
 #include "figure/error.h"
+#include "run/units.h"
 
 #include <math.h>
 
@@ -125,19 +126,33 @@ static gboolean is_bare(JmSide side, JmFigure figure) {
     return !jm_side_is_repeated(side) && !jm_figure_has_interval(figure);
 }
 
-/* NULL for whole executions. */
-static const char *region_of(JmSide side) {
+/* What of the side is compared; NULL for whole executions. */
+static const char *region_of(JmSide side, gboolean per_unit) {
+    if (per_unit && jm_units_source(side.result))
+        return jm_units_source(side.result);
     if (jm_run_is_bench(side.run))
-        return jm_json_get_text(json_object_get(side.run, "bench"), "region", NULL);
-    return side.result == side.run ? NULL : jm_json_get_text(side.result, "name", NULL);
+        return json_object_get(side.run, "servers")
+                   ? NULL /* its region is the protocol's own */
+                   : jm_json_get_text(json_object_get(side.run, "bench"), "region", NULL);
+    return json_object_get(side.result, "regions") ? NULL
+                                                   : jm_json_get_text(side.result, "name", NULL);
 }
 
-/* Whether it is a whole run that marked more than one kind of work. */
-static gboolean has_several_regions(JmSide side) {
-    return side.result == side.run && json_array_size(json_object_get(side.run, "regions")) > 1;
+/* Whether its regions count units that make no one count. */
+static gboolean has_unlike_units(JmSide side) {
+    const json_t *regions = json_object_get(side.result, "regions");
+    for (size_t i = 0; !unit_of(side) && i < json_array_size(regions); i++)
+        if (jm_json_get_number(json_array_get(regions, i), "units", 0) > 0)
+            return TRUE;
+    return FALSE;
 }
 
-static json_t *notes_of(JmSide a, JmSide b, JmContrast total, gboolean per_unit) {
+static gboolean goes_by_unit(JmSide a, JmSide b, gboolean per_run) {
+    return !per_run && unit_of(a) && unit_of(b);
+}
+
+static json_t *notes_of(JmSide a, JmSide b, JmContrast total, gboolean per_run) {
+    gboolean per_unit = goes_by_unit(a, b, per_run);
     gboolean lacks_interval = is_bare(a, total.a) || is_bare(b, total.b);
     gboolean is_single = !jm_side_is_repeated(a) || !jm_side_is_repeated(b);
     const struct {
@@ -157,12 +172,11 @@ static json_t *notes_of(JmSide a, JmSide b, JmContrast total, gboolean per_unit)
          "another run may differ. `joulemark bench` repeats a command."},
         {total.difference.unrepeatable, "unrepeatable",
          "A result failed repeatability, so its whole range is compared, not its mean."},
-        {g_strcmp0(region_of(a), region_of(b)) != 0, "different-regions",
-         "The results count different parts of their runs: one leaves out what is beyond its "
-         "--region."},
-        {per_unit && (has_several_regions(a) || has_several_regions(b)), "all-regions",
-         "A run's energy per unit holds all of its regions, such as loading or training. "
-         "`joulemark compare --region` takes one."},
+        {g_strcmp0(region_of(a, per_unit), region_of(b, per_unit)) != 0, "different-regions",
+         "The results count different parts of their runs."},
+        {!per_run && (has_unlike_units(a) || has_unlike_units(b)), "whole-runs",
+         "Whole runs are compared, because their regions' units make no one count. "
+         "`joulemark compare --region` takes one region's."},
         {differ_in(a, b, "host", "id"), "different-machines",
          "The results come from different machines or devices, each sensor with a bias of its "
          "own."},
@@ -183,13 +197,14 @@ static json_t *notes_of(JmSide a, JmSide b, JmContrast total, gboolean per_unit)
     return list;
 }
 
-static json_t *side_json(JmSide side) {
-    return json_pack("{so ss?}", "name", jm_json_text(side.name), "run",
-                     jm_json_get_text(side.run, "id", NULL));
+static json_t *side_json(JmSide side, gboolean per_unit, gboolean with_whole) {
+    return json_pack("{so ss? ss? sO*}", "name", jm_json_text(side.name), "run",
+                     jm_json_get_text(side.run, "id", NULL), "region", region_of(side, per_unit),
+                     "whole", with_whole ? json_object_get(side.result, "energy") : NULL);
 }
 
 json_t *jm_compare_sides(JmSide a, JmSide b, gboolean per_run, GError **error) {
-    gboolean per_unit = !per_run && unit_of(a) && unit_of(b);
+    gboolean per_unit = goes_by_unit(a, b, per_run);
     JmContrast total = jm_contrast(a, b, JM_QUANTITY_ENERGY, per_unit);
     g_autofree char *why = why_not(a, b, total, per_run);
     if (why) {
@@ -200,15 +215,17 @@ json_t *jm_compare_sides(JmSide a, JmSide b, gboolean per_run, GError **error) {
     JmContrast above = above_idle(a, b, per_unit);
     JmFigure power = jm_contrast(a, b, JM_QUANTITY_POWER, per_unit).ratio;
     JmFigure time = jm_contrast(a, b, JM_QUANTITY_TIME, per_unit).ratio;
+    gboolean is_narrowed = per_unit && (jm_units_source(a.result) || jm_units_source(b.result));
     const char *verdict = verdict_of(total), *other = verdict_of(above);
-    return json_pack(
-        "{so so ss? ss? so sb sb so so so so so}", "a", side_json(a), "b", side_json(b), "unit",
-        per_unit ? unit_of(a) : NULL, "verdict", verdict, "holds_above_idle",
-        other ? json_boolean(g_strcmp0(verdict, other) == 0) : json_null(), "directional",
-        total.a.kind != JM_KIND_MEASURED, "complete", is_complete(a) && is_complete(b), "total",
-        accounting_json(total), "above_idle", accounting_json(above), "power_factor",
-        jm_figure_to_json(power), "time_factor", jm_figure_to_json(time), "notes",
-        notes_of(a, b, total, per_unit));
+    return json_pack("{so so ss? ss? so sb sb so so so so so}", "a",
+                     side_json(a, per_unit, is_narrowed), "b", side_json(b, per_unit, is_narrowed),
+                     "unit", per_unit ? unit_of(a) : NULL, "verdict", verdict, "holds_above_idle",
+                     other ? json_boolean(g_strcmp0(verdict, other) == 0) : json_null(),
+                     "directional", total.a.kind != JM_KIND_MEASURED, "complete",
+                     is_complete(a) && is_complete(b), "total", accounting_json(total),
+                     "above_idle", accounting_json(above), "power_factor", jm_figure_to_json(power),
+                     "time_factor", jm_figure_to_json(time), "notes",
+                     notes_of(a, b, total, per_run));
 }
 
 gboolean jm_comparison_exceeds(const json_t *comparison, double share) {

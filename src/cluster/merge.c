@@ -2,6 +2,7 @@
 
 #include "cluster/roster.h"
 #include "cluster/sum.h"
+#include "run/units.h"
 
 static const char *const SHARE_KEYS[] = {"energy", "idle", "rest"};
 
@@ -20,7 +21,9 @@ typedef struct {
 
 typedef struct {
     Region whole;
-    GPtrArray *regions; /* Region, in the order of their first marks */
+    Region counting;        /* the regions that count the units, together */
+    json_t *counting_names; /* their names, as keys */
+    GPtrArray *regions;     /* Region, in the order of their first marks */
     GHashTable *by_name;
     GHashTable *parts; /* JmPart, by its run */
     JmFigureSum idle, share[G_N_ELEMENTS(SHARE_KEYS)];
@@ -67,6 +70,7 @@ static void add_to(Region *region, const json_t *runs, const json_t *part, const
 }
 
 static void add_regions(Merge *merge, const json_t *runs, const JmPart *part, gboolean is_counted) {
+    const json_t *source = json_object_get(part->run, JM_PER_UNIT_OF);
     for (guint i = 0; i < part->regions->len; i++) {
         const JmTerm *entry = &g_array_index(part->regions, JmTerm, i);
         const char *name = entry->name;
@@ -77,7 +81,24 @@ static void add_regions(Merge *merge, const json_t *runs, const JmPart *part, gb
             g_ptr_array_add(merge->regions, region);
         }
         add_to(region, runs, part->run, entry, is_counted);
+        /* One rank may count for all, so a region that counts none here may count elsewhere. */
+        if (!source && json_object_get(merge->counting_names, name))
+            add_to(&merge->counting, runs, part->run, entry, is_counted);
     }
+    if (source) {
+        JmTerm term = jm_term_from_json(source);
+        add_to(&merge->counting, runs, part->run, &term, is_counted);
+    }
+}
+
+static json_t *counting_names(const json_t *runs) {
+    json_t *set = json_object(), *run, *name;
+    size_t i, k;
+    json_array_foreach(runs, i, run) {
+        json_array_foreach(json_object_get(json_object_get(run, JM_PER_UNIT_OF), "names"), k, name)
+            json_object_set(set, json_string_value(name), name);
+    }
+    return set;
 }
 
 /* The earlier entry with the same two members; or NULL, and then this one is kept. */
@@ -295,6 +316,11 @@ static json_t *job_json(const Merge *merge, const JmRoster *roster) {
         g_str_equal(jm_json_get_text(run, "status", ""), "complete"))
         json_object_update_new(run, json_pack("{ss sn}", "status", "recovered", "exit_status"));
     jm_sum_write(&merge->whole.sum, roster->shortfall, roster->refusal, run);
+    if (json_object_size(merge->counting_names) > 0 && jm_json_get_number(run, "units", 0) > 0) {
+        json_t *source = jm_units_source_json(append_values(json_array(), merge->counting_names));
+        jm_sum_write(&merge->counting.sum, roster->shortfall, roster->refusal, source);
+        jm_units_adopt(run, source);
+    }
     json_object_set(json_object_get(run, "estimate"), "rating",
                     json_object_get(json_object_get(first, "estimate"), "rating"));
     set_idle_and_share(run, merge, roster);
@@ -328,7 +354,9 @@ json_t *jm_cluster_merge(JmPart *const *parts, guint count, const json_t *unread
     g_autoptr(json_t) notes = json_object();
     g_autoptr(json_t) metrics = json_object();
     g_autoptr(json_t) blind_spots = json_object();
-    Merge merge = {.regions = regions,
+    g_autoptr(json_t) names = counting_names(all);
+    Merge merge = {.counting_names = names,
+                   .regions = regions,
                    .by_name = by_name,
                    .parts = by_run,
                    .nodes = nodes,

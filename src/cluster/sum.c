@@ -101,7 +101,6 @@ void jm_sum_write(const JmSum *sum, const char *shortfall, const char *refusal, 
     JmUnits units = units_of(sum, shortfall);
     JmFigure energy = total(&sum->energy, shortfall, refusal);
     JmFigure above_idle = total(&sum->above_idle, shortfall, refusal);
-    JmFigure per_unit = jm_units_divide(energy, units);
     gboolean is_whole = units.count == floor(units.count) && units.count < 1e15;
     json_object_update_new(object, json_pack("{sf so ss?}", "duration_s", sum->duration_s, "units",
                                              is_whole ? json_integer((json_int_t)units.count)
@@ -109,15 +108,13 @@ void jm_sum_write(const JmSum *sum, const char *shortfall, const char *refusal, 
                                              "unit", units.name));
     jm_figure_set(object, "energy", energy);
     jm_figure_set(object, "above_idle", above_idle);
-    jm_figure_set(object, "per_unit", per_unit);
-    jm_figure_set(object, "above_idle_per_unit", jm_units_divide(above_idle, units));
+    jm_units_set_figures(object, energy, above_idle, units);
     jm_figure_set(object, "mean_power", jm_figure_scale(energy, 1 / sum->duration_s, "W"));
     jm_figure_set(object, "idle_share",
                   jm_figure_is_lower_bound(above_idle)
                       ? jm_figure_missing("1", energy.boundary, above_idle.reason)
                       : jm_figure_divide(jm_figure_subtract(energy, above_idle), energy, "1"));
     json_object_set_new(object, "energy_wh", jm_json_number(energy.value / JM_J_PER_WH));
-    json_object_set_new(object, "per_unit_wh", jm_json_number(per_unit.value / JM_J_PER_WH));
     if (!sum->has_estimate)
         return;
     json_t *estimate = json_pack("{sb}", "counted", sum->counts_estimate);

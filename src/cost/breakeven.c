@@ -219,6 +219,7 @@ static gboolean find_unit(Question *question, GError **error) {
 static gboolean gather(GPtrArray *all, JmOption option, json_t *notes, GError **error) {
     g_autoptr(GPtrArray) own = g_ptr_array_new();
     g_ptr_array_extend(own, option.once, NULL, NULL);
+    jm_operand_narrow(option.each);
     g_ptr_array_add(own, option.each);
     g_ptr_array_extend(all, own, NULL, NULL);
     return jm_footing_check_once(option.once, notes, error) &&

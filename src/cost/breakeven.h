@@ -9,5 +9,5 @@ typedef struct {
     JmOperand *each;
 } JmOption;
 
-/* Changes the operands as jm_footing_find does. */
+/* Changes the operands as jm_footing_find does, and narrows each option's `each`. */
 json_t *jm_breakeven(JmOption a, JmOption b, json_t *scenario, GError **error);

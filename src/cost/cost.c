@@ -22,41 +22,13 @@ static gboolean has(const Bill *bill, const char *key) {
     return json_object_get(bill->scenario, key) != NULL;
 }
 
-static gboolean is_training(const json_t *region) {
-    return g_regex_match_simple("^(re)?train(ing)?$|^fit$|^fine.?tun(e|ing)$",
-                                jm_json_get_text(region, "name", ""), G_REGEX_CASELESS, 0);
-}
-
-/* A whole run's energy per unit holds its training and loading, which a year does not repeat at
- * each use. `owned` keeps the new operands. */
-static void split(Bill *bill, GPtrArray *owned) {
-    json_t *run = bill->subject->run, *work = NULL, *training = NULL;
-    const json_t *regions = json_object_get(run, "regions");
-    int counting = 0;
-    for (size_t i = 0; i < json_array_size(regions); i++) {
-        json_t *region = json_array_get(regions, i);
-        if (is_training(region)) {
-            training = training ? training : region;
-        } else if (jm_json_get_number(region, "units", 0) > 0) {
-            work = region;
-            counting++;
-        }
-    }
-    if (counting != 1)
-        return;
-    bill->inference = jm_operand_new(run, work);
-    g_ptr_array_add(owned, bill->inference);
-    gboolean takes_training = training && bill->training->len == 0;
-    if (takes_training) {
-        g_ptr_array_add(owned, jm_operand_new(run, training));
-        g_ptr_array_add(bill->training, owned->pdata[owned->len - 1]);
-    }
-    jm_words_note(
-        bill->notes, "split",
-        "Inference is the region '%s'%s%s%s. The rest of the run, such as loading, is only "
-        "in the first row; RUN/REGION and --training choose otherwise.",
-        jm_json_get_text(work, "name", ""), takes_training ? ", and training is '" : "",
-        takes_training ? jm_json_get_text(training, "name", "") : "", takes_training ? "'" : "");
+static void take_training(Bill *bill, GPtrArray *owned) {
+    jm_footing_find_training(owned, bill->inference);
+    g_ptr_array_extend(bill->training, owned, NULL, NULL);
+    for (guint i = 0; i < owned->len; i++)
+        jm_words_note(bill->notes, "training-of",
+                      "'%s' is taken for training, by its name; --training chooses otherwise.",
+                      jm_json_get_text(((JmOperand *)owned->pdata[i])->part, "name", ""));
 }
 
 static gboolean counts_training(const Bill *bill) {
@@ -286,10 +258,12 @@ json_t *jm_cost(JmOperand *subject, const GPtrArray *training, json_t *scenario,
     g_autoptr(JmWorkings) workings = jm_workings_new();
     g_autoptr(json_t) notes = json_array();
     g_ptr_array_extend(trainings, (GPtrArray *)training, NULL, NULL);
-    Bill bill = {subject,       subject, trainings, .scenario = scenario, .workings = workings,
+    g_autoptr(JmOperand) use = jm_operand_copy(subject);
+    jm_operand_narrow(use);
+    Bill bill = {subject,       use, trainings, .scenario = scenario, .workings = workings,
                  .notes = notes};
-    if (subject->whole)
-        split(&bill, owned);
+    if (subject->whole && trainings->len == 0)
+        take_training(&bill, owned);
     if (!prepare(&bill, error))
         return NULL;
     const char *rests_on = jm_scenario_accounting(scenario);

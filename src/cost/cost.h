@@ -4,7 +4,7 @@
 
 #include "cost/operand.h"
 
-/* `subject` gives the energy of a use; `training` holds JmOperand and may be empty. A whole run is
- * split by its regions where their names and units leave no doubt, and a note says how. Changes the
+/* `subject` gives the energy of a use; `training` holds JmOperand and may be empty. Of a whole run,
+ * a use is the regions that count its units, and any training is found by its name. Changes the
  * operands as jm_footing_find does. */
 json_t *jm_cost(JmOperand *subject, const GPtrArray *training, json_t *scenario, GError **error);

@@ -2,6 +2,7 @@
 
 #include "cost/words.h"
 #include "figure/error.h"
+#include "run/units.h"
 
 #include <math.h>
 
@@ -13,6 +14,10 @@ static void note_operand(const JmOperand *operand, json_t *notes) {
     const char *status = jm_json_get_text(operand->run, "status", "complete");
     const char *name = jm_json_get_text(operand->run, "name", "");
     JmFigure energy = jm_operand_energy(operand);
+    if (operand->narrowed_to)
+        jm_words_note(notes, "per-unit-of",
+                      "The energy of a use is that of '%s', which counts the units.",
+                      operand->narrowed_to);
     if (!g_str_equal(status, "complete"))
         jm_words_note(notes, "incomplete", "The run '%s' did not complete: it is %s.", name,
                       status);
@@ -170,6 +175,20 @@ gboolean jm_footing_check_apart(const GPtrArray *operands, json_t *notes, GError
         }
     }
     return TRUE;
+}
+
+void jm_footing_find_training(GPtrArray *training, const JmOperand *use) {
+    const json_t *regions = json_object_get(use->run, "regions");
+    for (size_t i = 0; i < json_array_size(regions); i++) {
+        if (!jm_region_is_training(jm_json_get_text(json_array_get(regions, i), "name", "")))
+            continue;
+        g_autoptr(JmOperand) region = jm_operand_new(use->run, json_array_get(regions, i));
+        gboolean lies_apart = overlap(region, use) != OVERLAPPING;
+        for (guint k = 0; k < training->len; k++)
+            lies_apart &= overlap(region, training->pdata[k]) != OVERLAPPING;
+        if (lies_apart)
+            g_ptr_array_add(training, g_steal_pointer(&region));
+    }
 }
 
 gboolean jm_footing_check_once(const GPtrArray *operands, json_t *notes, GError **error) {

@@ -18,6 +18,10 @@ gboolean jm_footing_find(const GPtrArray *operands, JmFooting *footing, json_t *
 /* Fails if two of the operands, which are about to be added, hold the same joules. */
 gboolean jm_footing_check_apart(const GPtrArray *operands, json_t *notes, GError **error);
 
+/* Appends the regions of the use's run that are a training by their names, but none that holds the
+ * same joules as the use or as an earlier one. */
+void jm_footing_find_training(GPtrArray *training, const JmOperand *use);
+
 /* Fails if a one-time energy was typed per unit. */
 gboolean jm_footing_check_once(const GPtrArray *operands, json_t *notes, GError **error);
 

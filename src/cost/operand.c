@@ -3,6 +3,7 @@
 #include "cost/words.h"
 #include "figure/error.h"
 #include "run/explain.h"
+#include "run/units.h"
 #include "sheet/typed.h"
 
 #include <math.h>
@@ -70,6 +71,27 @@ JmOperand *jm_operand_of_run(json_t *run, const char *name, GError **error) {
         g_set_error(error, JM_ERROR, JM_ERROR_USAGE, "name a result of '%s' as RUN/NAME; it has %s",
                     name_of(run), known);
     return NULL;
+}
+
+JmOperand *jm_operand_copy(const JmOperand *operand) {
+    JmOperand copy = {json_incref(operand->run), json_copy(operand->part), g_strdup(operand->label),
+                      operand->whole, operand->narrowed_to};
+    return g_memdup2(&copy, sizeof copy);
+}
+
+void jm_operand_narrow(JmOperand *operand) {
+    if (!jm_units_source(operand->part))
+        return;
+    operand->narrowed_to = g_intern_string(jm_units_source(operand->part));
+    g_autoptr(json_t) source = json_incref(json_object_get(operand->part, JM_PER_UNIT_OF));
+    json_object_del(operand->part, JM_PER_UNIT_OF);
+    json_object_del(operand->part, "regions");
+    json_object_update(operand->part, source);
+    if (!operand->whole)
+        return;
+    g_autofree char *label = operand->label;
+    operand->label = g_strconcat(label, "/", operand->narrowed_to, NULL);
+    operand->whole = FALSE;
 }
 
 void jm_operand_free(JmOperand *operand) {
@@ -211,7 +233,7 @@ JmFigure jm_operand_give(const JmOperand *operand, JmBasis basis, const char *na
 }
 
 json_t *jm_operand_to_json(const JmOperand *operand) {
-    return json_pack("{so ss? ss? ss?}", "label", jm_json_text(operand->label), "run",
-                     jm_json_get_text(operand->run, "id", NULL), "host", jm_operand_host(operand),
-                     "baseline", jm_operand_baseline(operand));
+    return json_pack("{so ss? ss? ss? ss?}", "label", jm_json_text(operand->label), JM_PER_UNIT_OF,
+                     operand->narrowed_to, "run", jm_json_get_text(operand->run, "id", NULL),
+                     "host", jm_operand_host(operand), "baseline", jm_operand_baseline(operand));
 }

@@ -6,10 +6,11 @@
 #include "figure/workings.h"
 
 typedef struct {
-    json_t *run;    /* NULL if it was typed */
-    json_t *part;   /* its own copy of what holds "energy", "per_unit" and so on */
-    char *label;    /* "forecast/train", "316.8J" */
-    gboolean whole; /* all of a run, with its regions */
+    json_t *run;             /* NULL if it was typed */
+    json_t *part;            /* its own copy of what holds "energy", "per_unit" and so on */
+    char *label;             /* "forecast/train", "316.8J" */
+    gboolean whole;          /* all of a run, with its regions */
+    const char *narrowed_to; /* the name that jm_operand_narrow found; else NULL */
 } JmOperand;
 
 /* A typed figure counts under `accounting` ("total" or "above_idle"), and is missing under the
@@ -22,6 +23,12 @@ JmOperand *jm_operand_of_run(json_t *run, const char *name, GError **error);
 
 /* One of the run's "regions" or "results", or the run itself. */
 JmOperand *jm_operand_new(json_t *run, json_t *part);
+
+JmOperand *jm_operand_copy(const JmOperand *operand);
+
+/* Makes a run or a benched result the regions of it that count its units, if there are such. That
+ * is what a use of it costs. */
+void jm_operand_narrow(JmOperand *operand);
 
 void jm_operand_free(JmOperand *operand);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JmOperand, jm_operand_free)
@@ -59,5 +66,5 @@ JmFigure jm_operand_figure(const JmOperand *operand, JmBasis basis);
 JmFigure jm_operand_give(const JmOperand *operand, JmBasis basis, const char *name,
                          JmWorkings *workings);
 
-/* {"label", "run", "host", "baseline"}. */
+/* {"label", "per_unit_of", "run", "host", "baseline"}. */
 json_t *jm_operand_to_json(const JmOperand *operand);

@@ -41,6 +41,7 @@ static void add_rung(GPtrArray *rungs, JmOperand *operand, const char *name) {
     JmRung *rung = g_new0(JmRung, 1);
     rung->name = g_strdup(name);
     rung->operand = operand;
+    jm_operand_narrow(operand);
     rung->precision =
         precision_of(operand->part) ? precision_of(operand->part) : precision_of(operand->run);
     rung->quality.figure = jm_figure_missing("1", 0, "no run of this name has it");

@@ -2,6 +2,7 @@
 
 #include "cost/breakeven.h"
 #include "cost/cost.h"
+#include "cost/footing.h"
 
 #include <math.h>
 
@@ -25,31 +26,20 @@ static void refuse(JmFindings *findings, const GError *error) {
     json_array_append_new(findings->refusals, jm_json_text(error->message));
 }
 
-/* A cost names its parts by label. Appends the region of the run that goes by it. */
-static void add_region(GPtrArray *operands, json_t *run, const json_t *named) {
-    const json_t *regions = json_object_get(run, "regions");
-    const char *label = jm_json_get_text(named, "label", "");
-    for (size_t i = 0; i < json_array_size(regions); i++) {
-        if (!g_str_has_suffix(label, jm_json_get_text(json_array_get(regions, i), "name", "")))
-            continue;
-        g_autoptr(JmOperand) region = jm_operand_new(run, json_array_get(regions, i));
-        if (g_str_equal(region->label, label))
-            g_ptr_array_add(operands, g_steal_pointer(&region));
-    }
-}
-
 /* Fills in the side's training if the cost model found one among the run's regions. */
-static json_t *price(JmFindings *findings, Side *side, json_t *scenario) {
+static gboolean price(JmFindings *findings, Side *side, json_t *scenario) {
     JmOperand *subject = side->each->pdata[0];
     g_autoptr(GError) error = NULL;
     json_t *cost = jm_cost(subject, side->once, scenario, &error);
     if (!cost) {
         g_prefix_error(&error, "no cost is given for '%s': ", side->name);
         refuse(findings, error);
-        return NULL;
+        return FALSE;
     }
-    if (side->once->len == 0)
-        add_region(side->once, subject->run, json_array_get(json_object_get(cost, "training"), 0));
+    if (side->once->len == 0 && subject->whole) {
+        jm_operand_narrow(subject);
+        jm_footing_find_training(side->once, subject);
+    }
     double training_s = side->once->len ? 0 : NAN;
     for (guint i = 0; i < side->once->len; i++)
         training_s += jm_side_time(jm_operand_side(side->once->pdata[i])).value;
@@ -57,7 +47,7 @@ static json_t *price(JmFindings *findings, Side *side, json_t *scenario) {
     json_object_set_new(cost, "training_s", jm_json_number(training_s));
     json_object_del(cost, "workings");
     json_array_append_new(findings->costs, cost);
-    return cost;
+    return TRUE;
 }
 
 static gboolean find_breakeven(JmFindings *findings, const Side *a, const Side *b, GError **error) {
@@ -133,11 +123,8 @@ static gboolean price_rows(JmFindings *findings, const JmLookup *lookup, char **
         g_ptr_array_add(side.each, jm_operand_new(row->entry->run, (json_t *)row->result));
         if (!jm_reference_resolve_all(lookup, once, side.once, error))
             return FALSE;
-        const json_t *cost = price(findings, &side, findings->scenario);
-        if (!cost)
+        if (!price(findings, &side, findings->scenario))
             continue;
-        add_region(side.each, row->entry->run, json_object_get(cost, "inference"));
-        g_ptr_array_remove_range(side.each, 0, side.each->len - 1);
         g_array_append_val(sides, side);
         side = new_side();
     }

@@ -1,6 +1,7 @@
 #include "report/bench_tables.h"
 
 #include "figure/digits.h"
+#include "run/units.h"
 
 #include <math.h>
 
@@ -63,6 +64,17 @@ static void append_idle(GString *text, const char *lead, const json_t *idle) {
     g_string_append_printf(text, " %s: %s %s.", lead, watts, jm_json_get_text(idle, "state", ""));
 }
 
+static void append_sources(GString *text, const json_t *results) {
+    size_t from = text->len;
+    for (size_t i = 0; i < json_array_size(results); i++) {
+        const char *source = jm_units_source(json_array_get(results, i));
+        g_autofree char *quoted = g_strconcat("'", source, "'", NULL);
+        if (source && !strstr(text->str + from, quoted))
+            g_string_append_printf(text, "%s%s",
+                                   text->len > from ? " or " : ", those per unit for ", quoted);
+    }
+}
+
 char *jm_bench_method_text(const json_t *run) {
     const json_t *bench = json_object_get(run, "bench");
     const json_t *estimate = json_object_get(run, "estimate");
@@ -70,7 +82,8 @@ char *jm_bench_method_text(const json_t *run) {
     GString *text = g_string_new("Figures are for ");
     if (region)
         g_string_append_printf(text, "the region '%s' of ", region);
-    g_string_append_printf(text, "one run. Seed %.0f.", jm_json_get_number(bench, "seed", NAN));
+    append_sources(g_string_append(text, "one run"), json_object_get(run, "results"));
+    g_string_append_printf(text, ". Seed %.0f.", jm_json_get_number(bench, "seed", NAN));
     append_idle(text, "Idle", json_object_get(run, "idle"));
     append_idle(text, "Afterwards", json_object_get(bench, "idle_after"));
     JmFigure rating = jm_figure_get(estimate, "rating");

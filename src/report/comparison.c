@@ -39,11 +39,42 @@ static void append_accounting(GString *text, const json_t *accounting) {
     g_string_append_printf(text, "difference %s.", difference);
 }
 
+static const char *region_of(const json_t *comparison, const char *key) {
+    return jm_json_get_text(json_object_get(comparison, key), "region", NULL);
+}
+
+static char *measure_of(const json_t *comparison) {
+    const char *unit = jm_json_get_text(comparison, "unit", NULL);
+    const char *a = region_of(comparison, "a"), *b = region_of(comparison, "b");
+    GString *text = g_string_new("energy");
+    if (unit)
+        g_string_append_printf(text, " per %s", unit);
+    if (a && g_strcmp0(a, b) == 0)
+        g_string_append_printf(text, " in '%s'", a);
+    else if (a && b)
+        g_string_append_printf(text, " (in '%s', against '%s')", b, a);
+    else if (b)
+        g_string_append_printf(text, " (in '%s', against a whole run)", b);
+    else if (a)
+        g_string_append_printf(text, " (in a whole run, against '%s')", a);
+    return g_string_free(text, FALSE);
+}
+
+char *jm_comparisons_measures(const json_t *comparisons) {
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < json_array_size(comparisons); i++) {
+        g_autofree char *text = measure_of(json_array_get(comparisons, i));
+        if (!g_ptr_array_find_with_equal_func(texts, text, g_str_equal, NULL))
+            g_ptr_array_add(texts, g_steal_pointer(&text));
+    }
+    g_ptr_array_add(texts, NULL);
+    return g_strjoinv(", or the ", (char **)texts->pdata);
+}
+
 char *jm_comparison_headline(const json_t *comparison) {
     g_autofree char *a = side_name(comparison, "a"), *b = side_name(comparison, "b");
     const char *verdict = jm_json_get_text(comparison, "verdict", "");
-    const char *unit = jm_json_get_text(comparison, "unit", NULL);
-    g_autofree char *energy = g_strconcat("energy", unit ? " per " : "", unit, NULL);
+    g_autofree char *energy = measure_of(comparison);
     gboolean is_directional = json_is_true(json_object_get(comparison, "directional"));
     g_autofree char *caveat = g_strconcat(is_directional ? " (directional)" : "",
                                           jm_note_text(comparison, "single-run")
@@ -66,6 +97,16 @@ static void append_factors(GString *text, const json_t *comparison) {
                            of_time);
 }
 
+/* What the regions leave out, such as a training, may turn the verdict for a whole run. */
+static void append_wholes(GString *text, const json_t *comparison) {
+    const json_t *a = json_object_get(comparison, "a"), *b = json_object_get(comparison, "b");
+    if (!json_object_get(a, "whole") && !json_object_get(b, "whole"))
+        return;
+    g_autofree char *of_a = jm_figure_text(jm_figure_get(a, "whole"));
+    g_autofree char *of_b = jm_figure_text(jm_figure_get(b, "whole"));
+    g_string_append_printf(text, " The whole runs used %s against %s.", of_b, of_a);
+}
+
 static char *details(const json_t *comparison) {
     GString *text = g_string_new("In total: ");
     append_accounting(text, json_object_get(comparison, "total"));
@@ -84,6 +125,7 @@ static char *details(const json_t *comparison) {
             jm_json_get_text(json_object_get(above, "difference"), "reason", "?"));
     if (json_is_boolean(holds))
         append_accounting(text, above);
+    append_wholes(text, comparison);
     return g_string_free(text, FALSE);
 }
 
@@ -164,7 +206,9 @@ JmTable *jm_comparisons_table(const json_t *result) {
         add_row(table, json_array_get(comparisons, i), FALSE);
     }
     g_autoptr(GPtrArray) notes = notes_of(comparisons);
-    g_ptr_array_insert(notes, 0, "Intervals are at 95%.");
+    g_autofree char *measures = jm_comparisons_measures(comparisons);
+    g_autofree char *lead = g_strdup_printf("Compared is the %s. Intervals are at 95%%.", measures);
+    g_ptr_array_insert(notes, 0, lead);
     g_ptr_array_add(notes, NULL);
     table->caption = g_strjoinv(" ", (char **)notes->pdata);
     return table;

@@ -14,3 +14,6 @@ char *jm_comparison_headline(const json_t *comparison);
 
 /* "1.052 (1.044 to 1.060)": enough decimals to tell the ends from each other. */
 char *jm_ratio_text(JmFigure ratio, gboolean with_interval);
+
+/* What these entries compare, each kind once: "energy per forecast in 'predict'". */
+char *jm_comparisons_measures(const json_t *comparisons);

@@ -3,6 +3,7 @@
 #include "cost/words.h"
 #include "figure/digits.h"
 #include "figure/largest.h"
+#include "run/units.h"
 
 #include <math.h>
 
@@ -31,12 +32,15 @@ static void add_region(JmTable *table, const json_t *region, gboolean is_whole) 
     gboolean open = json_is_true(json_object_get(region, "open"));
     jm_table_add(table, tone, is_whole ? "whole run" : jm_json_get_text(region, "name", ""));
     jm_table_take(table, JM_TONE_PLAIN,
-                  is_whole ? NULL : g_strdup_printf("%.0f%s", count, open ? " + 1 open" : ""));
-    jm_table_take(table, JM_TONE_PLAIN, units_text(region));
+                  is_whole || (count == 0 && !open)
+                      ? NULL
+                      : g_strdup_printf("%.0f%s", count, open ? " + 1 open" : ""));
+    const json_t *counted = jm_units_source(region) ? NULL : region; /* else in a row below */
+    jm_table_take(table, JM_TONE_PLAIN, units_text(counted));
     jm_table_take(table, tone, jm_figure_text(jm_figure_get(region, "energy")));
     add_figure(table, region, "above_idle", "J");
-    add_figure(table, region, "per_unit", "J");
-    add_figure(table, region, "above_idle_per_unit", "J");
+    add_figure(table, counted, "per_unit", "J");
+    add_figure(table, counted, "above_idle_per_unit", "J");
 }
 
 gboolean *jm_pick_most_energy(const json_t *list, size_t wanted) {
@@ -63,9 +67,16 @@ JmTable *jm_regions_table(const json_t *run, size_t most) {
 
     JmTable *table = jm_table_new(COLUMNS, G_N_ELEMENTS(COLUMNS));
     add_region(table, run, TRUE);
-    for (size_t i = 0; i < count; i++)
-        if (shown[i])
-            add_region(table, json_array_get(regions, i), FALSE);
+    const char *source = jm_units_source(run);
+    for (size_t i = 0; i < count; i++) {
+        if (!shown[i])
+            continue;
+        add_region(table, json_array_get(regions, i), FALSE);
+        if (g_strcmp0(source, jm_json_get_text(json_array_get(regions, i), "name", "")) == 0)
+            source = NULL;
+    }
+    if (source)
+        add_region(table, json_object_get(run, JM_PER_UNIT_OF), FALSE);
     return table;
 }
 

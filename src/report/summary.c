@@ -7,6 +7,7 @@
 #include "report/llm_tables.h"
 #include "report/run_tables.h"
 #include "run/stated.h"
+#include "run/units.h"
 
 #include <math.h>
 
@@ -167,6 +168,8 @@ static void write_power(Page *page) {
         append_figure(g_string_append(text, ", "),
                       jm_figure_scale(per_unit, 1000 / JM_J_PER_WH, "Wh"));
         g_string_append(text, " per 1,000 units");
+        if (jm_units_source(page->run))
+            g_string_append_printf(text, " in '%s'", jm_units_source(page->run));
     }
     append_idle(g_string_append_c(text, '.'), page->run);
     write_paragraph(page, JM_TONE_PLAIN, INDENT, text->str);

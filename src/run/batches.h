@@ -8,20 +8,24 @@
 /* The region that a driver opens around executions: for a timed batch, the contender's own. */
 char *jm_batch_region(JmBatchPhase phase, int contender);
 
+/* What the sensors saw of one region within a batch. */
+typedef struct {
+    const char *region, *unit; /* interned, or NULL */
+    double units;              /* as marked; NaN if they were not, or do not make one count */
+    double open_s;
+    GArray *totals; /* JmTotal for each sensor; intervals are added end to end */
+} JmStretch;
+
 typedef struct {
     JmBatchPhase phase;
     int contender, round;
     int64_t runs;
     double cpu_s;         /* as the driver knew it; else NaN */
-    double units;         /* as marked; NaN if they were not, or do not make one count */
-    const char *unit;     /* interned, or NULL */
     double temperature_c; /* of the hottest device at its end; NaN if none says */
-    double open_s;
-    double passed_s; /* since the batch before ended, open or not */
-    GArray *totals;  /* JmTotal for each sensor; intervals are added end to end */
+    double passed_s;      /* since the batch before ended, open or not */
+    JmStretch benched;    /* the executions, or the user's region; its `region` is NULL */
+    JmStretch counting;   /* the region within them that counts the units; NULL `region` if none */
 } JmBatch;
-
-void jm_total_add(JmTotal *sum, JmTotal part);
 
 typedef struct JmBatches JmBatches;
 
@@ -32,8 +36,9 @@ void jm_batches_free(JmBatches *batches);
 
 void jm_batches_add(JmBatches *batches, const JmRecord *record);
 
-/* JmBatch, in order, as far as the readings have come. For the caller to unref. */
-GArray *jm_batches_list(const JmBatches *batches);
+/* JmBatch, in order, as far as the readings have come. For the caller to unref. Reading
+ * `counting` takes as long again, so it is empty unless it is asked for. */
+GArray *jm_batches_list(const JmBatches *batches, gboolean with_counting);
 
 /* Holds the baselines that were taken after a batch, and nothing else. */
 const JmJournal *jm_batches_closing(const JmBatches *batches);

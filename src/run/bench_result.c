@@ -55,7 +55,7 @@ static JmUnits units_of(const JmContender *contender) {
     const char *only = jm_json_get_text(plan, "region", NULL);
     JmUnits units = {sum->units, sum->unit};
     if (!(sum->units > 0))
-        units.refusal = "no units were counted; give --units, or mark them in one region";
+        units.refusal = "no one region counted the units of every run; give --units or --region";
     for (guint i = 0; i < regions->len && !json_is_number(json_object_get(plan, "units")); i++) {
         const char *name = g_array_index(regions, JmRegionBalance, i).name;
         if ((!only || g_str_equal(only, name)) &&
@@ -144,28 +144,43 @@ static void set_figures(json_t *result, Series series) {
         json_object_set_new(result, "estimate", estimate_json(series));
 }
 
-static json_t *result_json(const json_t *named, const JmContender *timed, int64_t warmups,
-                           json_t *cold) {
-    guint count = timed->samples->len;
-    g_autofree double *costs = jm_contender_values(timed, jm_quantity_cost);
+/* Sets the figures from "units" to "samples". */
+static void set_measured(json_t *result, const JmContender *it) {
+    guint count = it->samples->len;
+    g_autofree double *costs = jm_contender_values(it, jm_quantity_cost);
     g_autofree bool *flags = g_new0(bool, count);
     double variation = jm_variation(costs, count);
-    double mean = jm_sample_figure(timed, &timed->sum, jm_quantity_cost).value;
+    double mean = jm_sample_figure(it, &it->sum, jm_quantity_cost).value;
     size_t outliers =
         isnan(variation) ? 0 : jm_outliers(costs, count, LEAST_OUTLYING * mean, flags);
-    Series series = {timed, count, !(variation > JM_MOST_VARIATION)};
+    Series series = {it, count, !(variation > JM_MOST_VARIATION)};
+    set_figures(result, series);
+    json_object_update_new(
+        result, json_pack("{so so sI so}", "variation", jm_json_number(variation), "repeatable",
+                          isnan(variation) ? json_null() : json_boolean(series.repeatable),
+                          "outliers", (json_int_t)outliers, "samples", samples_json(it, flags)));
+}
 
+static void narrow_per_unit(json_t *result, const JmContender *timed, const GArray *batches,
+                            int index) {
+    g_autoptr(json_t) names = json_array();
+    g_autoptr(JmContender) counting = jm_contender_counting(timed, batches, index, names);
+    if (!counting)
+        return;
+    json_t *source = jm_units_source_json(json_incref(names));
+    set_measured(source, counting);
+    jm_units_adopt(result, source);
+}
+
+static json_t *result_json(const json_t *named, const JmContender *timed, int64_t warmups,
+                           json_t *cold) {
     json_t *result =
         json_pack("{ss ss? so sI sI}", "name", jm_json_get_text(named, "name", ""), "command",
                   jm_json_get_text(named, "command", NULL), "parameters", json_object(), "runs",
                   (json_int_t)timed->sum.region.count, "warmups", (json_int_t)warmups);
     json_object_update(json_object_get(result, "parameters"), json_object_get(named, "parameters"));
-    set_figures(result, series);
-    json_object_update_new(
-        result,
-        json_pack("{so so sI so so}", "variation", jm_json_number(variation), "repeatable",
-                  isnan(variation) ? json_null() : json_boolean(series.repeatable), "outliers",
-                  (json_int_t)outliers, "cold", cold, "samples", samples_json(timed, flags)));
+    set_measured(result, timed);
+    json_object_set_new(result, "cold", cold);
     return result;
 }
 
@@ -199,7 +214,7 @@ static const json_t *contenders_of(const JmEvidence *evidence) {
 
 void jm_result_add_bench(json_t *run, const JmEvidence *evidence, const JmAccounting *accounting,
                          const JmBatches *batches) {
-    g_autoptr(GArray) list = jm_batches_list(batches);
+    g_autoptr(GArray) list = jm_batches_list(batches, TRUE);
     const json_t *contenders = contenders_of(evidence);
     json_t *results = json_array();
     for (int i = 0; i < (int)json_array_size(contenders); i++) {
@@ -207,6 +222,7 @@ void jm_result_add_bench(json_t *run, const JmEvidence *evidence, const JmAccoun
         g_autoptr(JmContender) others = jm_contender_new(evidence, accounting, list, i, FALSE);
         json_array_append_new(results, result_json(json_array_get(contenders, i), timed,
                                                    others->sum.region.count, cold_json(others)));
+        narrow_per_unit(json_array_get(results, i), timed, list, i);
     }
     json_t *bench = json_pack("{sn}", "stopped");
     json_object_update_new(bench, jm_result_take_fact(run, "bench"));
@@ -221,7 +237,7 @@ void jm_result_add_bench(json_t *run, const JmEvidence *evidence, const JmAccoun
 
 json_t *jm_result_costs(const JmEvidence *evidence, const JmAccounting *accounting,
                         const JmBatches *batches, gboolean timed) {
-    g_autoptr(GArray) list = jm_batches_list(batches);
+    g_autoptr(GArray) list = jm_batches_list(batches, FALSE);
     json_t *each = json_array();
     for (int i = 0; i < (int)json_array_size(contenders_of(evidence)); i++) {
         g_autoptr(JmContender) it = jm_contender_new(evidence, accounting, list, i, timed);

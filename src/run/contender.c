@@ -11,27 +11,34 @@ static JmSample new_sample(const JmEvidence *evidence, JmBatchPhase phase, int r
         {.name = "", .totals = g_new0(JmTotal, evidence->balance->sensor_count)}, phase, round};
 }
 
-/* Others see a reaped process's CPU time only in ticks, and a pause's mixed in. */
-static JmTotal total_of(const JmEvidence *evidence, const JmBatch *batch, int sensor,
-                        gboolean is_whole) {
-    if (is_whole && batch->cpu_s >= 0 &&
-        jm_evidence_sensor(evidence, sensor)->role == JM_ROLE_TREE_CLOCK)
-        return (JmTotal){batch->cpu_s, batch->cpu_s, batch->cpu_s, batch->open_s};
-    return sensor < (int)batch->totals->len ? g_array_index(batch->totals, JmTotal, sensor)
-                                            : (JmTotal){.unseen_s = batch->open_s};
+/* Others see a reaped process's CPU time only in ticks, and a pause's mixed in, so `cpu_s` is taken
+ * where it is known. */
+static JmTotal total_of(const JmEvidence *evidence, const JmStretch *stretch, int sensor,
+                        double cpu_s) {
+    if (cpu_s >= 0 && jm_evidence_sensor(evidence, sensor)->role == JM_ROLE_TREE_CLOCK)
+        return (JmTotal){cpu_s, cpu_s, cpu_s, stretch->open_s};
+    return sensor < (int)stretch->totals->len ? g_array_index(stretch->totals, JmTotal, sensor)
+                                              : (JmTotal){.unseen_s = stretch->open_s};
 }
 
-static void add_batch(JmSample *sample, const JmEvidence *evidence, const JmBatch *batch) {
-    const json_t *plan = json_object_get(evidence->journal->facts, "bench");
+static const json_t *plan_of(const JmEvidence *evidence) {
+    return json_object_get(evidence->journal->facts, "bench");
+}
+
+static void add_batch(JmSample *sample, const JmEvidence *evidence, const JmBatch *batch,
+                      const JmStretch *stretch) {
+    const json_t *plan = plan_of(evidence);
     double stated_units = jm_json_get_number(plan, "units", 0);
+    gboolean is_whole = stretch == &batch->benched && !jm_json_get_text(plan, "region", NULL);
     JmRegionBalance *region = &sample->region;
     region->count += batch->runs;
-    region->open_s += batch->open_s;
-    region->units += stated_units > 0 ? stated_units * batch->runs : batch->units;
-    region->unit = (char *)jm_json_get_text(plan, "unit", batch->unit ? batch->unit : region->unit);
+    region->open_s += stretch->open_s;
+    region->units += stated_units > 0 ? stated_units * batch->runs : stretch->units;
+    region->unit =
+        (char *)jm_json_get_text(plan, "unit", stretch->unit ? stretch->unit : region->unit);
     for (int i = 0; i < evidence->balance->sensor_count; i++)
         jm_total_add(&region->totals[i],
-                     total_of(evidence, batch, i, !jm_json_get_text(plan, "region", NULL)));
+                     total_of(evidence, stretch, i, is_whole ? batch->cpu_s : NAN));
 }
 
 static void narrow_to(JmTotal *total, double reach) {
@@ -52,13 +59,13 @@ static double reach_of_stretches(const GArray *batches, int index, guint sensor,
         const JmBatch *batch = &g_array_index(batches, JmBatch, i);
         if (!is_timed_of(batch, index))
             continue;
-        if (sensor >= batch->totals->len ||
-            g_array_index(batch->totals, JmTotal, sensor).gauge_s > 0)
+        if (sensor >= batch->benched.totals->len ||
+            g_array_index(batch->benched.totals, JmTotal, sensor).gauge_s > 0)
             return INFINITY;
-        JmTotal total = g_array_index(batch->totals, JmTotal, sensor);
+        JmTotal total = g_array_index(batch->benched.totals, JmTotal, sensor);
         /* That moment is credited with about the mean power, and had from none to the peak. */
-        double mean_w = total.value / batch->open_s;
-        double joint_j = (batch->passed_s - batch->open_s) * fmax(mean_w, peak_w - mean_w);
+        double mean_w = total.value / batch->benched.open_s;
+        double joint_j = (batch->passed_s - batch->benched.open_s) * fmax(mean_w, peak_w - mean_w);
         if (i > 0 && is_timed_of(batch - 1, index) && joint_j < total.high - total.value)
             joints_j += joint_j;
         else
@@ -90,16 +97,16 @@ static gboolean is_finished(const JmEvidence *evidence, const GArray *batches, g
         return TRUE;
     double later_s = 0;
     for (guint i = index + 1; i < batches->len && later_s < 3; i++)
-        later_s += g_array_index(batches, JmBatch, i).open_s;
-    for (guint i = 0; i < batch->totals->len && later_s < 3; i++)
+        later_s += g_array_index(batches, JmBatch, i).benched.open_s;
+    for (guint i = 0; i < batch->benched.totals->len && later_s < 3; i++)
         if (jm_evidence_is_readable(evidence, (int)i) &&
-            jm_total_has_gap(&g_array_index(batch->totals, JmTotal, i)))
+            jm_total_has_gap(&g_array_index(batch->benched.totals, JmTotal, i)))
             return FALSE;
     return TRUE;
 }
 
-JmContender *jm_contender_new(const JmEvidence *evidence, const JmAccounting *accounting,
-                              const GArray *batches, int index, gboolean timed) {
+static JmContender *gather(const JmEvidence *evidence, const GArray *batches, int index,
+                           gboolean timed, json_t *counting_names) {
     JmContender *it = g_new(JmContender, 1);
     *it = (JmContender){g_array_new(FALSE, FALSE, sizeof(JmSample)),
                         new_sample(evidence, JM_BATCH_TIMED, 0), .evidence = *evidence,
@@ -108,25 +115,47 @@ JmContender *jm_contender_new(const JmEvidence *evidence, const JmAccounting *ac
     JmSample *last = NULL;
     for (guint i = 0; i < batches->len; i++) {
         const JmBatch *batch = &g_array_index(batches, JmBatch, i);
+        const JmStretch *stretch = counting_names ? &batch->counting : &batch->benched;
         if (batch->contender != index || (batch->phase == JM_BATCH_TIMED) != timed ||
-            !is_finished(evidence, batches, i))
+            !stretch->totals || !is_finished(evidence, batches, i))
             continue;
         if (!last || !timed || last->round != batch->round) {
             JmSample sample = new_sample(evidence, batch->phase, batch->round);
             g_array_append_val(it->samples, sample);
             last = &g_array_index(it->samples, JmSample, it->samples->len - 1);
         }
-        add_batch(last, evidence, batch);
-        add_batch(&it->sum, evidence, batch);
+        add_batch(last, evidence, batch, stretch);
+        add_batch(&it->sum, evidence, batch, stretch);
+        if (counting_names)
+            json_object_set_new(counting_names, stretch->region, json_true());
     }
-    if (timed &&
-        !jm_json_get_text(json_object_get(evidence->journal->facts, "bench"), "region", NULL))
+    return it;
+}
+
+JmContender *jm_contender_new(const JmEvidence *evidence, const JmAccounting *accounting,
+                              const GArray *batches, int index, gboolean timed) {
+    JmContender *it = gather(evidence, batches, index, timed, NULL);
+    if (timed && !jm_json_get_text(plan_of(evidence), "region", NULL))
         narrow(&it->sum, evidence->balance, batches, index);
     if (it->sum.region.open_s > 0)
         it->balance.whole = it->sum.region;
     it->evidence.balance = &it->balance;
     it->scope = jm_scope_choose(&it->evidence, accounting);
     return it;
+}
+
+JmContender *jm_contender_counting(const JmContender *timed, const GArray *batches, int index,
+                                   json_t *names) {
+    if (json_is_number(json_object_get(plan_of(&timed->evidence), "units")))
+        return NULL;
+    g_autoptr(json_t) set = json_object();
+    g_autoptr(JmContender) it = gather(&timed->evidence, batches, index, TRUE, set);
+    it->scope = timed->scope;
+    for (void *at = json_object_iter(set); at; at = json_object_iter_next(set, at))
+        json_array_append_new(names, json_string(json_object_iter_key(at)));
+    return it->samples->len > 0 && it->sum.region.count == timed->sum.region.count
+               ? g_steal_pointer(&it)
+               : NULL;
 }
 
 void jm_contender_free(JmContender *contender) {

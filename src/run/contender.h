@@ -22,6 +22,12 @@ typedef struct {
 /* Of the timed batches, a sample for each round; else one for each of the other batches. */
 JmContender *jm_contender_new(const JmEvidence *evidence, const JmAccounting *accounting,
                               const GArray *batches, int index, gboolean timed);
+
+/* The same timed batches, narrowed to the region that counts their units; `timed` must outlive it.
+ * Appends that region's name to `names`. NULL if the units are those of all that is benched. */
+JmContender *jm_contender_counting(const JmContender *timed, const GArray *batches, int index,
+                                   json_t *names);
+
 void jm_contender_free(JmContender *contender);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JmContender, jm_contender_free)
 

@@ -40,6 +40,12 @@ char *jm_evidence_label(const JmEvidence *evidence, int sensor) {
                         : g_strdup_printf("%s #%.0f", info->name, index);
 }
 
+void jm_total_add(JmTotal *sum, JmTotal part) {
+    *sum = (JmTotal){sum->value + part.value,       sum->low + part.low,
+                     sum->high + part.high,         sum->seen_s + part.seen_s,
+                     sum->unseen_s + part.unseen_s, sum->gauge_s + part.gauge_s};
+}
+
 /* Anything less is the rounding of a trace's times. */
 gboolean jm_total_has_gap(const JmTotal *total) {
     return total->unseen_s > 2e-6;

@@ -22,6 +22,9 @@ int jm_evidence_clock(const JmEvidence *evidence, JmRole role);
 /* The sensor's name, made distinct from the others'. */
 char *jm_evidence_label(const JmEvidence *evidence, int sensor);
 
+/* Intervals are added end to end. */
+void jm_total_add(JmTotal *sum, JmTotal part);
+
 gboolean jm_total_has_gap(const JmTotal *total);
 
 /* What the sensor saw of the region: a lower bound if it missed some, missing if it missed all. */

@@ -1,6 +1,7 @@
 #include "run/explain.h"
 
 #include "run/explain_model.h"
+#include "run/units.h"
 
 #include <math.h>
 
@@ -76,6 +77,22 @@ static void give_estimate(JmWorkings *workings, const json_t *run, const json_t 
     jm_workings_state(workings, "estimate", jm_figure_get(estimate, "energy"), "cpu_time * rating");
 }
 
+static void state_per_unit(JmWorkings *workings, const json_t *part) {
+    const json_t *source = jm_units_source(part) ? json_object_get(part, JM_PER_UNIT_OF) : NULL;
+    if (source) {
+        g_autofree char *origin = g_strdup_printf("of '%s' alone", jm_units_source(part));
+        jm_workings_give(workings, "units_energy", jm_figure_get(source, "energy"), origin);
+        jm_workings_give(workings, "units_above_idle", jm_figure_get(source, "above_idle"), origin);
+    }
+    jm_workings_give_number(workings, "units", jm_json_get_number(part, "units", NAN), "1",
+                            "counted by the workload");
+    jm_workings_state_stored(workings, part, "per_unit",
+                             source ? "units_energy / units" : "energy / units");
+    if (json_object_get(part, "above_idle"))
+        jm_workings_state_stored(workings, part, "above_idle_per_unit",
+                                 source ? "units_above_idle / units" : "above_idle / units");
+}
+
 static void state_derived(JmWorkings *workings, const json_t *run, const json_t *part) {
     gboolean is_job = json_object_get(run, "nodes") != NULL;
     JmFigure energy = jm_figure_get(part, "energy"), power = jm_figure_get(part, "mean_power");
@@ -99,13 +116,8 @@ static void state_derived(JmWorkings *workings, const json_t *run, const json_t 
     if (json_object_get(part, "mean_power"))
         jm_workings_state_stored(workings, part, "idle_share",
                                  is_job ? "(energy - above_idle) / energy" : "idle / mean_power");
-    if (!(jm_json_get_number(part, "units", 0) > 0))
-        return;
-    jm_workings_give_number(workings, "units", jm_json_get_number(part, "units", NAN), "1",
-                            "counted by the workload");
-    jm_workings_state_stored(workings, part, "per_unit", "energy / units");
-    if (json_object_get(part, "above_idle"))
-        jm_workings_state_stored(workings, part, "above_idle_per_unit", "above_idle / units");
+    if (jm_json_get_number(part, "units", 0) > 0)
+        state_per_unit(workings, part);
 }
 
 static void state_sum(JmWorkings *workings, const json_t *run, const char *key,

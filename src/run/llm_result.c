@@ -6,6 +6,7 @@
 #include "run/batches.h"
 #include "run/extend.h"
 #include "run/llm_notes.h"
+#include "run/units.h"
 
 #include <math.h>
 
@@ -149,6 +150,7 @@ static void set_headline(json_t *run, const json_t *results) {
                                 "concurrency", "configuration"};
     for (size_t i = 0; i < G_N_ELEMENTS(KEYS); i++)
         json_object_set(run, KEYS[i], json_object_get(json_array_get(results, 0), KEYS[i]));
+    json_object_del(run, JM_PER_UNIT_OF);
     json_object_update_new(
         run, json_pack("{sI ss sI so}", "units", total_of(results, "tokens"), "unit", "token",
                        "requests", total_of(results, "requests"), "per_unit_wh",

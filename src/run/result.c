@@ -30,15 +30,12 @@ static void set_essentials(json_t *object, const JmRegionBalance *region, JmUnit
 static void set_derived(json_t *object, const JmScope *scope, const JmRegionBalance *region,
                         JmUnits units, JmFigure energy) {
     JmFigure above_idle = jm_scope_above_idle(scope, region);
-    JmFigure per_unit = jm_units_divide(energy, units);
     JmFigure power = jm_scope_power(scope, region);
     jm_figure_set(object, "above_idle", above_idle);
-    jm_figure_set(object, "per_unit", per_unit);
-    jm_figure_set(object, "above_idle_per_unit", jm_units_divide(above_idle, units));
+    jm_units_set_figures(object, energy, above_idle, units);
     jm_figure_set(object, "mean_power", power);
     jm_figure_set(object, "idle_share", jm_figure_divide(jm_scope_idle(scope, FALSE), power, "1"));
     set_number(object, "energy_wh", energy.value / JM_J_PER_WH);
-    set_number(object, "per_unit_wh", per_unit.value / JM_J_PER_WH);
     if (!scope->cpu_unmeasured)
         return;
     json_t *estimate = json_pack("{sb}", "counted", scope->adds_estimate);
@@ -51,18 +48,48 @@ static void set_derived(json_t *object, const JmScope *scope, const JmRegionBala
     json_object_set_new(object, "estimate", estimate);
 }
 
+static void set_extent(json_t *object, JmExtent extent) {
+    set_number(object, "from_s", extent.from_ns == INT64_MIN ? NAN : extent.from_ns / 1e9);
+    set_number(object, "until_s", extent.until_ns == INT64_MAX ? NAN : extent.until_ns / 1e9);
+}
+
 static json_t *region_json(const JmScope *scope, const JmRegionBalance *region, JmFigure energy,
                            gboolean detailed) {
-    JmUnits units = jm_units_of_region(scope->evidence, region);
+    JmUnits units = jm_units_of_region(scope->evidence->journal, region);
     json_t *object =
         json_pack("{so sI so*}", "name", jm_json_text(region->name), "count",
                   (json_int_t)region->count, "open", region->is_open ? json_true() : NULL);
-    JmExtent extent = jm_region_extent(scope->evidence, region);
-    set_number(object, "from_s", extent.from_ns == INT64_MIN ? NAN : extent.from_ns / 1e9);
-    set_number(object, "until_s", extent.until_ns == INT64_MAX ? NAN : extent.until_ns / 1e9);
+    set_extent(object, jm_region_extent(scope->evidence->journal, region));
     set_essentials(object, region, units, energy);
     if (detailed)
         set_derived(object, scope, region, units, energy);
+    return object;
+}
+
+/* Regions that follow each other, as if they were one. */
+static json_t *joined_json(const JmScope *scope, const GPtrArray *regions, JmUnits units) {
+    int sensors = scope->evidence->balance->sensor_count;
+    g_autofree JmTotal *totals = g_new0(JmTotal, sensors);
+    JmRegionBalance all = {.name = "", .totals = totals};
+    JmExtent extent = {INT64_MAX, INT64_MIN};
+    json_t *names = json_array();
+    for (guint i = 0; i < regions->len; i++) {
+        const JmRegionBalance *region = regions->pdata[i];
+        JmExtent own = jm_region_extent(scope->evidence->journal, region);
+        extent = (JmExtent){MIN(extent.from_ns, own.from_ns), MAX(extent.until_ns, own.until_ns)};
+        all.count += region->count;
+        all.open_s += region->open_s;
+        all.is_open |= region->is_open;
+        for (int sensor = 0; sensor < sensors; sensor++)
+            jm_total_add(&totals[sensor], region->totals[sensor]);
+        json_array_append_new(names, jm_json_text(region->name));
+    }
+    json_t *object = jm_units_source_json(names);
+    JmFigure energy = jm_scope_energy(scope, &all);
+    json_object_set_new(object, "count", json_integer(all.count));
+    set_extent(object, extent);
+    set_essentials(object, &all, units, energy);
+    set_derived(object, scope, &all, units, energy);
     return object;
 }
 
@@ -176,7 +203,8 @@ static void set_status(json_t *run, const JmJournal *journal) {
 json_t *jm_result_to_json(const JmEvidence *evidence, const JmAccounting *accounting) {
     const JmRegionBalance *whole = &evidence->balance->whole;
     JmScope scope = jm_scope_choose(evidence, accounting);
-    JmUnits units = jm_units_of_run(evidence);
+    g_autoptr(GPtrArray) counting = g_ptr_array_new();
+    JmUnits units = jm_units_choose(evidence->journal, evidence->balance->regions, counting);
     JmFigure energy = jm_scope_energy(&scope, whole);
     json_t *facts = json_copy(evidence->journal->facts);
     json_object_del(facts, "accounting");
@@ -192,6 +220,8 @@ json_t *jm_result_to_json(const JmEvidence *evidence, const JmAccounting *accoun
     set_essentials(run, whole, units, energy);
 
     set_derived(run, &scope, whole, units, energy);
+    if (!units.refusal)
+        jm_units_adopt(run, joined_json(&scope, counting, units));
     set_idle(run, &scope);
     json_object_set_new(run, "share", jm_share_to_json(&scope));
     json_object_set_new(run, "notes", jm_notes_to_json(&scope));

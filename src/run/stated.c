@@ -22,15 +22,12 @@ static void set_figures(json_t *object, JmFigure energy, JmFigure idle) {
     units.refusal = units.count > 0 ? NULL : "no units were stated";
     JmFigure above_idle = jm_figure_subtract(energy, by_duration(idle, duration_s, "J"));
     JmFigure power = by_duration(energy, 1 / duration_s, "W");
-    JmFigure per_unit = jm_units_divide(energy, units);
     jm_figure_set(object, "energy", energy);
     jm_figure_set(object, "above_idle", above_idle);
-    jm_figure_set(object, "per_unit", per_unit);
-    jm_figure_set(object, "above_idle_per_unit", jm_units_divide(above_idle, units));
+    jm_units_set_figures(object, energy, above_idle, units);
     jm_figure_set(object, "mean_power", power);
     jm_figure_set(object, "idle_share", jm_figure_divide(idle, power, "1"));
     json_object_set_new(object, "energy_wh", jm_json_number(energy.value / JM_J_PER_WH));
-    json_object_set_new(object, "per_unit_wh", jm_json_number(per_unit.value / JM_J_PER_WH));
 }
 
 json_t *jm_stated_new(const JmStated *stated) {

@@ -1,7 +1,11 @@
-/* The work that a region or a whole run delivered. */
+/* The work that a region or a whole run delivered, and which regions a run's energy per unit is
+ * that of. docs/figures.md has the rule. */
 #pragma once
 
 #include "run/evidence.h"
+
+/* The key under which a run or a benched result holds the figures of those regions. */
+#define JM_PER_UNIT_OF "per_unit_of"
 
 typedef struct {
     double count;        /* NaN if a run's regions do not add up to one count */
@@ -9,13 +13,28 @@ typedef struct {
     const char *refusal; /* why nothing may be divided by the count; else NULL */
 } JmUnits;
 
-JmUnits jm_units_of_region(const JmEvidence *evidence, const JmRegionBalance *region);
+JmUnits jm_units_of_region(const JmJournal *journal, const JmRegionBalance *region);
 
-/* Those of the one region that has any; or the sum over regions that name the same unit and follow
- * each other. Regions that nest may count the same work twice, so they are not added. */
-JmUnits jm_units_of_run(const JmEvidence *evidence);
+/* From the region's first mark to its last. An end that is not known is the type's limit. */
+JmExtent jm_region_extent(const JmJournal *journal, const JmRegionBalance *region);
+
+/* By its name: "train", "fit" and the like. */
+gboolean jm_region_is_training(const char *name);
+
+/* Appends to `chosen` the regions, of an array of JmRegionBalance, that deliver the units of them
+ * all, and gives those units. Chooses none if it refuses. */
+JmUnits jm_units_choose(const JmJournal *journal, const GArray *regions, GPtrArray *chosen);
+
+/* {"name", "names"} for those regions' names, a JSON array, which it takes. */
+json_t *jm_units_source_json(json_t *names);
+
+/* The "name" under JM_PER_UNIT_OF; NULL if all of the result is divided, or none of it. */
+const char *jm_units_source(const json_t *result);
 
 JmFigure jm_units_divide(JmFigure energy, JmUnits units);
 
-/* From the region's first mark to its last. An end that is not known is the type's limit. */
-JmExtent jm_region_extent(const JmEvidence *evidence, const JmRegionBalance *region);
+/* Sets "per_unit", "above_idle_per_unit" and "per_unit_wh". */
+void jm_units_set_figures(json_t *object, JmFigure energy, JmFigure above_idle, JmUnits units);
+
+/* Gives the result the figures per unit of `source`, which it takes and holds. */
+void jm_units_adopt(json_t *result, json_t *source);

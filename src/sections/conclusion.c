@@ -1,6 +1,7 @@
 /* What the reader takes away, and what must be known before trusting it. */
 #include "figure/digits.h"
 #include "report/comparison.h"
+#include "run/units.h"
 #include "sections/sections.h"
 
 #include <math.h>
@@ -15,8 +16,11 @@ static const char *say_parts(JmDraft *draft, const json_t *result) {
                  : "";
     if (!unit || jm_figure_is_missing(jm_figure_get(result, "per_unit")))
         return above;
-    return jm_phrase(draft, " That is %s per %s, all its work included.%s",
-                     jm_say_joules(draft, result, "per_unit"), unit, above);
+    const char *per_unit = jm_say_joules(draft, result, "per_unit");
+    if (jm_units_source(result))
+        return jm_phrase(draft, "%s One %s took %s, in '%s'.", above, unit, per_unit,
+                         jm_units_source(result));
+    return jm_phrase(draft, " That is %s per %s.%s", per_unit, unit, above);
 }
 
 static void write_row(JmDraft *draft, const JmRow *row, const char *role) {
@@ -50,25 +54,12 @@ static void write_comparison(JmDraft *draft, const json_t *comparison) {
                                            : "");
 }
 
-static gboolean has_other_work(const JmDraft *draft) {
-    for (guint i = 0; i < draft->findings->rows->len; i++) {
-        const json_t *result = jm_row_at(draft, i)->result;
-        if (jm_unit_counted(result) && json_array_size(json_object_get(result, "regions")) > 1)
-            return TRUE;
-    }
-    return FALSE;
-}
-
 static void write_overview(JmDraft *draft) {
     const JmFindings *findings = draft->findings;
     size_t compared = json_array_size(findings->comparisons);
     if (compared > 0 && compared <= MOST_COMPARISONS) {
         for (size_t i = 0; i < compared; i++)
             write_comparison(draft, json_array_get(findings->comparisons, i));
-        if (has_other_work(draft))
-            jm_document_add(
-                draft->document, JM_BLOCK_LEAD,
-                "A run's energy per unit holds all of its regions, such as loading or training.");
         return;
     }
     if (findings->rows->len == 0) {

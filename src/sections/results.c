@@ -1,6 +1,8 @@
 /* Every row's energy, and the comparisons. */
 
 #include "report/comparison.h"
+#include "report/text.h"
+#include "run/units.h"
 #include "sections/sections.h"
 
 enum { BARS_AT_EACH_END = 8, MOST_CHARTS = 3 };
@@ -99,6 +101,7 @@ static void write_table(JmDraft *draft) {
                                 {"Above idle", right},
                                 {"Per unit", right},
                                 {"Per unit above idle", right},
+                                {"Per unit of"},
                                 {"Basis"}};
     JmTable *table = jm_table_new(columns, G_N_ELEMENTS(columns));
     for (guint i = 0; i < draft->findings->rows->len; i++) {
@@ -113,14 +116,18 @@ static void write_table(JmDraft *draft) {
         jm_add_cell(table, row->result, "above_idle", FALSE);
         add_per_unit(draft, table, row->result, "per_unit");
         add_per_unit(draft, table, row->result, "above_idle_per_unit");
+        jm_table_take(table, JM_TONE_PLAIN,
+                      jm_units_source(row->result) ? jm_name_shortened(jm_units_source(row->result))
+                                                   : NULL);
         jm_table_add(table, JM_TONE_QUIET,
                      jm_phrase(draft, "%s; %s on %s",
                                jm_say_basis(draft, jm_figure_get(row->result, "energy")),
                                jm_say_count(draft, runs, "run"), jm_say_machine(row->entry->run)));
     }
     jm_document_take_table(draft->document, table,
-                           "The energy of one execution; a plain run includes its loading and any "
-                           "training. The total suits a machine that is switched on for this job; "
+                           "The energy of one execution, with its loading and any training; per "
+                           "unit, that of the region that counts the units. The total suits a "
+                           "machine that is switched on for this job; "
                            "above idle suits one that is on anyway.");
 }
 
@@ -146,8 +153,8 @@ static void write_comparisons(JmDraft *draft) {
         jm_table_add(table, JM_TONE_PLAIN,
                      jm_json_get_text(json_object_get(comparison, "above_idle"), "verdict", NULL));
     }
-    jm_document_take_table(draft->document, table,
-                           "Comparisons of total energy, with 95%% intervals.");
+    jm_document_take_table(draft->document, table, "Comparisons of the %s, with 95%% intervals.",
+                           jm_keep(draft, jm_comparisons_measures(comparisons)));
 }
 
 void jm_write_results(JmDraft *draft) {

@@ -3,6 +3,8 @@
 #include "bench/compare.h"
 #include "cost/breakeven.h"
 #include "cost/cost.h"
+#include "cost/footing.h"
+#include "run/units.h"
 #include "store/store.h"
 
 #include <math.h>
@@ -130,17 +132,35 @@ static void add_figures(Gathering all, const Loaded *it) {
     add_regions(it);
 }
 
-/* The cell's training and its use. `each` is NULL if its run marks no inference. */
+/* NULL if the run marks no inference. */
+static JmOperand *use_of(const JmStudy *study, json_t *run) {
+    if (study->inference || !jm_units_source(run))
+        return jm_operand_of_run(run, study->inference ? study->inference : "predict", NULL);
+    JmOperand *use = jm_operand_new(run, run);
+    jm_operand_narrow(use);
+    return use;
+}
+
+/* The cell's training and its use. */
 static JmOption option_of(Gathering all, const Loaded *it) {
     json_t *run = it->runs[JM_STEP_RUN];
-    JmOption option = {jm_operands_new(),
-                       run ? jm_operand_of_run(run, all.study->inference, NULL) : NULL};
+    JmOption option = {jm_operands_new(), run ? use_of(all.study, run) : NULL};
+    if (option.each && !all.study->names_training)
+        jm_footing_find_training(option.once, option.each);
     for (guint i = 0; run && i < all.study->training->len; i++) {
         JmOperand *region = jm_operand_of_run(run, all.study->training->pdata[i], NULL);
         if (region)
             g_ptr_array_add(option.once, region);
     }
     return option;
+}
+
+static gboolean marks_training(const json_t *run) {
+    const json_t *regions = json_object_get(run, "regions");
+    for (size_t i = 0; i < json_array_size(regions); i++)
+        if (jm_region_is_training(jm_json_get_text(json_array_get(regions, i), "name", "")))
+            return TRUE;
+    return FALSE;
 }
 
 static void clear_option(JmOption *option) {
@@ -152,12 +172,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JmOption, clear_option)
 static void add_cost(Gathering all, const Loaded *it) {
     g_auto(JmOption) option = option_of(all, it);
     g_autoptr(json_t) scenario = json_copy(all.study->scenario);
-    if (!option.each && option.once->len > 0) {
-        g_autofree char *why =
-            g_strdup_printf("it marks a training but no region '%s', so it is not priced; name "
-                            "its region under 'inference'",
-                            all.study->inference);
-        refuse(all, it, why);
+    if (!option.each && (option.once->len > 0 ||
+                         (!all.study->names_training && marks_training(it->runs[JM_STEP_RUN])))) {
+        refuse(all, it,
+               "it marks a training but no inference, so it is not priced; count the units of a "
+               "region, or name it under 'inference'");
         return;
     }
     if (!option.each && !(option.each = subject_of(all, it, NULL)))

@@ -175,7 +175,6 @@ static gboolean read_metric(JmStudy *study, const JmYaml *root, GError **error) 
 static gboolean read_options(JmStudy *study, const JmYaml *root, GError **error) {
     const char *memory = NULL, *context = NULL;
     double size = 0;
-    study->inference = "predict";
     if (!jm_yaml_get_text(root, "title", &study->title, error) ||
         !jm_yaml_get_text(root, "note", &study->note, error) ||
         !jm_yaml_get_text(root, "memory", &memory, error) ||
@@ -184,10 +183,7 @@ static gboolean read_options(JmStudy *study, const JmYaml *root, GError **error)
         !read_names(root, "training", study->training, error) || !jm_steps_check(root, error) ||
         !jm_yaml_get_text(jm_yaml_get(root, "protocol"), "region", &study->region, error))
         return FALSE;
-    if (!jm_yaml_get(root, "training")) {
-        g_ptr_array_add(study->training, "tune");
-        g_ptr_array_add(study->training, "train");
-    }
+    study->names_training = jm_yaml_get(root, "training") != NULL;
     if (!jm_size_parse_memory("memory", memory, &study->memory_bytes, error))
         return jm_yaml_locate(jm_yaml_get(root, "memory"), error);
     if (!jm_size_parse_tokens("context", context, &size, error))

@@ -39,9 +39,10 @@ typedef struct {
     double memory_bytes;                    /* 0 if there is no budget */
     const char *metric;                     /* "accuracy" with a bank; NULL if there is none */
     gboolean lower_is_better;
-    const char *region;    /* that commands are compared on; NULL for the whole run */
-    const char *inference; /* a region's name */
-    GPtrArray *training;   /* regions' names */
+    const char *region;      /* that commands are compared on; NULL for the whole run */
+    const char *inference;   /* a region's name; NULL for those that count the units */
+    GPtrArray *training;     /* regions' names */
+    gboolean names_training; /* or else it is found as `cost` finds it */
     json_t *scenario;
 } JmStudy;
 

@@ -108,7 +108,9 @@ def test_a_region_leaves_loading_out_and_brings_its_units(machine):
     assert result["mean_power"]["value"] == approx(200, rel=0.05)
     assert result["units"] == 24
     bench(machine, *QUICK, "-r1", command)
-    (whole,) = machine.json("compare", *sorted(machine.runs.iterdir()))["comparisons"]
+    (units,) = machine.json("compare", *sorted(machine.runs.iterdir()))["comparisons"]
+    assert (units["a"]["region"], units["b"]["region"]) == ("p", "p")
+    (whole,) = machine.json("compare", "--per-run", *sorted(machine.runs.iterdir()))["comparisons"]
     assert "different-regions" in codes(whole)
     assert result["per_unit"]["value"] == approx(result["energy"]["value"] / 24)
 

@@ -30,12 +30,21 @@ def test_nodes_add_whatever_their_clocks_say(machine):
     store(node(machine, 1, 100), node(machine, 2, 300, 20))
     job = machine.json("show")
     assert (joules(job), joules(job, "above_idle"), joules(job, "idle")) == (7000, 5500, 100)
-    assert (job["duration_s"], job["units"], joules(job, "per_unit")) == (20, 8, 875)
+    assert (job["duration_s"], job["units"], joules(job, "per_unit")) == (20, 8, 100)
     assert (joules(job["regions"][0]), joules(job["regions"][0], "per_unit")) == (800, 100)
     assert [(each["name"], joules(each)) for each in job["nodes"]] == [("n1", 1000), ("n2", 6000)]
     assert [sensor["node"] for sensor in job["sensors"]] == ["n1", "n2"]
     assert job["energy"]["uncertainty"]["bias"] == pytest.approx(350)
     assert joules(machine.json("show", "--with-estimates")) == 7000 + 30 * 6
+
+
+def test_a_unit_costs_its_region_on_every_node_though_one_rank_counts_for_all(machine):
+    first, second = node(machine, 1, 100), node(machine, 2, 300)
+    for row in second.rows:
+        row |= {"value": 0} if row["record"] == "tally" else {}
+    store(first, second.span("load", 4, 9))
+    job = machine.json("show")
+    assert (job["units"], job["per_unit_of"]["name"], joules(job, "per_unit")) == (4, "step", 200)
 
 
 def test_every_command_takes_a_job_as_one_run(machine):

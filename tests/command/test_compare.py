@@ -23,15 +23,6 @@ def generating(watts, tokens_per_s, unit="token", **facts):
     return trace.span("generate", 0, 10, 10 * tokens_per_s, unit)
 
 
-def test_energy_per_unit_says_when_it_holds_a_training_too(machine):
-    for name, watts in {"small": 100, "large": 200}.items():
-        trace = Trace().sensor(watts).span("train", 0, 8).span("predict", 8, 10, 20, "forecast")
-        store(machine, name, trace)
-    assert "all-regions" in codes(*compare(machine, "small", "large"))
-    for narrowed in ("--region=predict", "--per-run"):
-        assert "all-regions" not in codes(*compare(machine, "small", "large", narrowed))
-
-
 def test_a_name_given_twice_is_refused_and_never_passes_as_no_difference(machine):
     store(machine, "model.py", generating(20, 30))
     done = machine.call("compare", "model.py", "model.py")
@@ -51,7 +42,7 @@ def test_a_published_ratio_splits_into_power_and_time(machine):
     assert found["above_idle"]["ratio"]["value"] == approx(1.052 / 0.268, rel=0.005)
     assert (found["verdict"], found["holds_above_idle"], found["unit"]) == ("more", True, "token")
     assert code_list(found) == ["single-run"]
-    headline = "'large' used more energy per token than 'small', in a single run"
+    headline = "'large' used more energy per token in 'generate' than 'small', in a single run"
     assert headline in machine.call("compare", "small", "large").stdout
 
 

@@ -187,10 +187,10 @@ def test_bounds_ranges_and_baselines_carry_through(runs):
         ("breakeven --once a --each a/predict --versus b", "twice"),
         (A_AGAINST_B + " --once a/train", "twice"),
         ("breakeven --once 5J --each a/train --versus b", "counts steps"),
-        ("breakeven --once 5J --each a --versus b", "different or unnamed units"),
-        ("breakeven --once 5J --each cpu --versus b", "--boundary"),
+        ("breakeven --once 5J --each cpu --versus 2J", "different or unnamed units"),
+        ("breakeven --once 5J --each cpu/outer --versus b", "--boundary"),
         ("breakeven --once cpu/outer --once cpu/inner --each 1J --versus 2J", "twice"),
-        ("cost cpu --accounting above-idle", "negative"),
+        ("cost cpu/outer --accounting above-idle", "negative"),
         ("cost b --uses-per-day 1e6 --hours-per-day 8", "needs 11.1 hours"),
         ("cost 1J --pue 0.9", "--pue: '0.9' is not from 1"),
         ("cost 1J --price '15 ct/kWh'", "not a price"),
@@ -201,7 +201,7 @@ def test_bounds_ranges_and_baselines_carry_through(runs):
     ],
 )
 def test_what_cannot_be_meant_is_refused(runs, line, words):
-    nested = Trace().sensor(10, "cpu-package", idle=20).span("outer", 0, 9).span("inner", 2, 3)
+    nested = Trace().sensor(10, "cpu-package", idle=20).span("outer", 0, 9, 1).span("inner", 2, 3, 4)
     store(runs, "cpu", nested)
     assert words in refusal(runs, line)
 
@@ -227,7 +227,7 @@ def test_nothing_is_assumed(runs):
     assert result["total"]["per_year"]["sum"]["energy"]["value"] is None
     assert "--retrain-every" in thousand["training"]["energy"]["reason"]
     assert (thousand["sum"]["energy"]["value"], thousand["sum"]["energy"]["high"]) == (1000, None)
-    assert thousand["idle"] is None and {"split", "no-idle"} <= codes(result)
+    assert thousand["idle"] is None and {"training-of", "no-idle"} <= codes(result)
     assert ask(runs, "cost a --retrain-every never")["total"]["per_1000"]["training"] is None
 
 

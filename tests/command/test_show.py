@@ -65,11 +65,11 @@ def test_the_summary(store):
         "job  40.0 s  measured: GPU board (H100, energy counter)",
         "",
         "  region      count   units            energy   above idle   per unit   above idle/unit",
-        "  whole run           144 forecasts   10.4 kJ      7.44 kJ     71.9 J            51.7 J",
+        "  whole run                           10.4 kJ      7.44 kJ",
         "  train           1                   9.00 kJ      6.81 kJ",
         "  predict         1   144 forecasts   1.20 kJ        616 J     8.33 J            4.28 J",
         "",
-        "  Mean 259 W; 2.88 Wh in all, 20.0 Wh per 1,000 units."
+        "  Mean 259 W; 2.88 Wh in all, 2.31 Wh per 1,000 units in 'predict'."
         " Idle 73.0 W bare (28% of the total), 128 W loaded.",
         "  Not measured: CPU (estimated 160 to 400 J), memory, fans, supply losses."
         " See `joulemark sensors`.",
@@ -274,25 +274,6 @@ def test_each_trouble_is_noted_once(store):
 def test_a_region_too_short_to_resolve_says_so(store):
     trace = Trace().sensor({-1: 70, 5: 300, 5.1: 70}).span("a", 5.01, 5.012).span("b", 5.05, 5.06)
     assert "short-region" in code_list(store.show(trace))
-
-
-@pytest.mark.parametrize(
-    ("spans", "units"),
-    [
-        ([("load", 0, 9), ("predict", 2, 4, 24)], 24),
-        ([("a", 1, 2, 10, "token"), ("b", 2, 4, 5, "token")], 15),
-        ([("generate", 1, 5, 10, "token"), ("decode", 2, 4, 10, "token")], None),
-        ([("a", 1, 2, 10, "token"), ("b", 3, 4, 5, "image")], None),
-        ([("a", 1, 2, 10), ("b", 3, 4, 5)], None),
-    ],
-)
-def test_a_runs_units_add_only_where_they_are_one_kind_counted_once(store, spans, units):
-    trace = Trace().sensor(120)
-    for span in spans:
-        trace.span(*span)
-    run = store.show(trace)
-    assert run["units"] == units
-    assert run["per_unit"]["value"] == (units and approx(1200 / units))
 
 
 @pytest.mark.parametrize("code", ["bad-units:a", "unit-conflict:a", "region-in-doubt:a"])
