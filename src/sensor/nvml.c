@@ -1,7 +1,7 @@
 /* The back end for NVIDIA GPUs: finds them, and says why any of them is not metered. */
+#include "os/sysfs.h"
 #include "sensor/backend.h"
 #include "sensor/nvml_sensor.h"
-#include "sensor/sysfs.h"
 
 typedef struct {
     JmNvml *nvml;

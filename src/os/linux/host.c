@@ -1,5 +1,7 @@
 #include "os/host.h"
 
+#include "os/sysfs.h"
+
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -11,14 +13,8 @@ char *jm_os_description(void) {
                            kernel.sysname, kernel.release, kernel.machine);
 }
 
-static char *read_attribute(const char *folder, const char *name) {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    char *text;
-    return g_file_get_contents(path, &text, NULL, NULL) ? g_strstrip(text) : NULL;
-}
-
 static gboolean attribute_is(const char *folder, const char *name, const char *value) {
-    g_autofree char *text = read_attribute(folder, name);
+    g_autofree char *text = jm_sysfs_text(folder, name);
     return g_strcmp0(text, value) == 0;
 }
 
@@ -28,10 +24,10 @@ typedef struct {
 
 static Supplies read_supplies(const char *sysfs) {
     g_autofree char *folder = g_build_filename(sysfs, "class/power_supply", NULL);
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    g_autoptr(GPtrArray) listed = jm_sysfs_list(folder, "*");
     Supplies supplies = {0};
-    for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *supply = g_build_filename(folder, name, NULL);
+    for (guint i = 0; i < listed->len; i++) {
+        const char *supply = listed->pdata[i];
         if (attribute_is(supply, "scope", "Device")) /* a mouse's battery */
             continue;
         if (attribute_is(supply, "type", "Battery")) {
@@ -58,9 +54,9 @@ gboolean jm_os_battery_is_charging(const char *sysfs) {
 }
 
 json_t *jm_os_power_mode_json(const char *sysfs) {
-    g_autofree char *profile = read_attribute(sysfs, "firmware/acpi/platform_profile");
+    g_autofree char *profile = jm_sysfs_text(sysfs, "firmware/acpi/platform_profile");
     g_autofree char *governor =
-        read_attribute(sysfs, "devices/system/cpu/cpu0/cpufreq/scaling_governor");
+        jm_sysfs_text(sysfs, "devices/system/cpu/cpu0/cpufreq/scaling_governor");
     return json_pack("{ss? ss? ss?}", "source", power_source(sysfs), "profile", profile, "governor",
                      governor);
 }

@@ -1,8 +1,8 @@
 /* The ACPI power meter. On most servers it is the whole system, which overlaps every part. Grace
  * has several, which nest: a module holds Grace and the GPU, and Grace its CPU and SysIO rails. */
+#include "os/sysfs.h"
 #include "sensor/linux/hwmon.h"
 #include "sensor/polled.h"
-#include "sensor/sysfs.h"
 
 #define MODULE_LABEL "Module Power Socket"
 #define GRACE_LABEL "Grace Power Socket"

@@ -1,8 +1,8 @@
 /* AMD graphics. A card is a GPU board that overlaps nothing. An APU's figure is its whole socket,
  * which RAPL sees too, so only one of the two is counted. */
+#include "os/sysfs.h"
 #include "sensor/linux/hwmon.h"
 #include "sensor/linux/rocm_choice.h"
-#include "sensor/sysfs.h"
 
 /* The Instinct MI300A, which has its CPU, GPU and memory in one socket. */
 #define MI300A "0x74a0"

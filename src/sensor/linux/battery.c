@@ -1,5 +1,5 @@
+#include "os/sysfs.h"
 #include "sensor/backend.h"
-#include "sensor/sysfs.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "sensor/linux/hwmon.h"
 
 #include "os/clock.h"
-#include "sensor/sysfs.h"
+#include "os/sysfs.h"
 
 /* Firmware says "unknown" with 2^32 - 1 milliwatts. */
 static const double MOST_W = 1e6;

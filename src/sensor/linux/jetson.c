@@ -1,7 +1,7 @@
 /* NVIDIA Jetson. Its rails nest, so only those that make up the module once are read. The module
  * holds the CPU, the GPU and the memory, but not the carrier board. */
+#include "os/sysfs.h"
 #include "sensor/linux/hwmon.h"
-#include "sensor/sysfs.h"
 
 enum { CHANNELS = 3 };
 

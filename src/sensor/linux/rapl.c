@@ -1,7 +1,7 @@
 #include "sensor/linux/rapl.h"
 
 #include "os/cpu.h"
-#include "sensor/sysfs.h"
+#include "os/sysfs.h"
 
 #include <string.h>
 

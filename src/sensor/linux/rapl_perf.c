@@ -1,7 +1,7 @@
 /* RAPL through the perf PMU named "power". The kernel widens the counters, so they never wrap. */
 #include "os/perf.h"
+#include "os/sysfs.h"
 #include "sensor/linux/rapl.h"
-#include "sensor/sysfs.h"
 
 #include <stdio.h>
 

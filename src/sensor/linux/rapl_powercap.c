@@ -1,6 +1,6 @@
 /* RAPL through /sys/class/powercap. Zones are told apart by name, never by position. */
+#include "os/sysfs.h"
 #include "sensor/linux/rapl.h"
-#include "sensor/sysfs.h"
 
 #include <math.h>
 #include <stdio.h>

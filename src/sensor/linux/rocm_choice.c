@@ -1,6 +1,6 @@
 #include "sensor/linux/rocm_choice.h"
 
-#include "sensor/sysfs.h"
+#include "os/sysfs.h"
 
 static guint64 property(const char *properties, const char *key) {
     g_autofree char *start = g_strconcat("\n", key, " ", NULL);

@@ -1,4 +1,4 @@
-#include "sensor/sysfs.h"
+#include "os/sysfs.h"
 
 static int compare_paths(const void *a, const void *b) {
     return g_strcmp0(*(char *const *)a, *(char *const *)b);
