@@ -5,20 +5,19 @@ enum { MAX_DEPTH = 32, MAX_FIELDS = 20000000 };
 
 /* Wire types, and the field numbers of onnx.proto. */
 enum { VARINT = 0, FIXED64 = 1, SIZED = 2, FIXED32 = 5 };
-enum {
-    MODEL_GRAPH = 7,
-    GRAPH_NODE = 1,
-    GRAPH_INITIALIZER = 5,
-    GRAPH_SPARSE = 15,
-    SPARSE_VALUES = 1
-};
+enum { MODEL_GRAPH = 7, MODEL_FUNCTION = 25, FUNCTION_NODE = 7 };
+enum { GRAPH_NODE = 1, GRAPH_INITIALIZER = 5, GRAPH_SPARSE = 15 };
+enum { SPARSE_VALUES = 1, SPARSE_INDICES = 2 };
 enum { NODE_INPUT = 1, NODE_OP = 4, NODE_ATTRIBUTE = 5 };
 enum {
     ATTRIBUTE_NAME = 1,
     ATTRIBUTE_INT = 3,
     ATTRIBUTE_TENSOR = 5,
     ATTRIBUTE_GRAPH = 6,
-    ATTRIBUTE_GRAPHS = 11
+    ATTRIBUTE_TENSORS = 10,
+    ATTRIBUTE_GRAPHS = 11,
+    ATTRIBUTE_SPARSE = 22,
+    ATTRIBUTE_SPARSES = 23
 };
 enum {
     TENSOR_DIMS = 1,
@@ -159,6 +158,12 @@ static void add_tensor(Walk *walk, JmBytes message) {
                  bytes);
 }
 
+static void add_sparse(Walk *walk, JmBytes message) {
+    for (Field field; next(walk, &message, &field);)
+        if (field.id == SPARSE_VALUES || field.id == SPARSE_INDICES)
+            add_tensor(walk, field.bytes);
+}
+
 /* Such a node holds K x N weights in its second input; the next two are scales and zero points. */
 static void add_packed(Walk *walk, JmBytes node) {
     guint64 weights = 1, inputs = 0;
@@ -185,26 +190,31 @@ static void add_node(Walk *walk, JmBytes node, unsigned depth) {
         add_packed(walk, node);
     for (Field attribute, field = {0}; next(walk, &node, &attribute);)
         while (attribute.id == NODE_ATTRIBUTE && next(walk, &attribute.bytes, &field)) {
-            if (field.id == ATTRIBUTE_TENSOR)
+            if (field.id == ATTRIBUTE_TENSOR || field.id == ATTRIBUTE_TENSORS)
                 add_tensor(walk, field.bytes);
+            else if (field.id == ATTRIBUTE_SPARSE || field.id == ATTRIBUTE_SPARSES)
+                add_sparse(walk, field.bytes);
             else if (field.id == ATTRIBUTE_GRAPH || field.id == ATTRIBUTE_GRAPHS)
                 add_graph(walk, field.bytes, depth + 1);
         }
+}
+
+static void add_nodes(Walk *walk, JmBytes message, guint64 id, unsigned depth) {
+    for (Field field; next(walk, &message, &field);)
+        if (field.id == id)
+            add_node(walk, field.bytes, depth);
 }
 
 /* Nodes come first, because they tell which initializers are packed. */
 static void add_graph(Walk *walk, JmBytes graph, unsigned depth) {
     if (depth > MAX_DEPTH)
         jm_model_refuse(&walk->error, "its graphs nest deeper than the limit of %d", MAX_DEPTH);
-    Field field;
-    for (JmBytes rest = graph; next(walk, &rest, &field);)
-        if (field.id == GRAPH_NODE)
-            add_node(walk, field.bytes, depth);
-    while (next(walk, &graph, &field)) {
+    add_nodes(walk, graph, GRAPH_NODE, depth);
+    for (Field field; next(walk, &graph, &field);) {
         if (field.id == GRAPH_INITIALIZER)
             add_tensor(walk, field.bytes);
         else if (field.id == GRAPH_SPARSE)
-            add_tensor(walk, find(walk, field.bytes, SPARSE_VALUES).bytes);
+            add_sparse(walk, field.bytes);
     }
 }
 
@@ -213,9 +223,12 @@ gboolean jm_onnx_read(JmTally *tally, JmBytes file, const char *path, GError **e
     g_autoptr(GHashTable) external = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     Walk walk = {tally, path, packed, external};
     tally->approximate = TRUE;
-    for (Field field; next(&walk, &file, &field);)
+    for (Field field; next(&walk, &file, &field);) {
         if (field.id == MODEL_GRAPH)
             add_graph(&walk, field.bytes, 0);
+        else if (field.id == MODEL_FUNCTION)
+            add_nodes(&walk, field.bytes, FUNCTION_NODE, 0);
+    }
     if (tally->parameters > tally->bytes * 8)
         tally->uncounted = "the graph's nodes claim more weights than it holds";
     if (walk.error)

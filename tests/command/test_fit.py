@@ -363,6 +363,17 @@ def test_onnx_weights_wherever_they_lie_on_a_microcontroller(machine):
     assert fit["parameters"]["kind"] == "estimated" and fit["devices"][0]["fits"]
 
 
+def test_onnx_sparse_tensors_functions_and_six_bit_floats(machine):
+    values = onnx_tensor("v", 1, [3], field(9, bytes(12)))
+    sparse = field(1, values) + field(2, onnx_tensor("i", 7, [3], field(9, bytes(24))))
+    sixes = [onnx_tensor("s", kind, [8], field(9, bytes(6))) for kind in (27, 28)]
+    node = field(5, field(22, sparse)) + field(5, b"".join(field(10, six) for six in sixes))
+    function = field(7, field(5, field(5, values)))
+    model = field(1, 14) + field(7, field(1, node) + field(15, sparse)) + field(25, function)
+    fit = machine.json("fit", machine.write("m.onnx", model))
+    assert sizes(fit) == (2 * 3 + 2 * 8 + 3, 2 * (12 + 24) + 2 * 6 + 12)
+
+
 def test_a_name_in_the_hugging_face_cache(machine):
     machine.env["HF_HUB_CACHE"] = str(machine.folder)
     repository = machine.folder / "models--org--small"
