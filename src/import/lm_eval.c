@@ -107,15 +107,31 @@ static json_t *main_metric(const json_t *metrics, const char *wanted, gboolean *
     return metric || wanted ? metric : json_array_get(metrics, 0);
 }
 
-static gboolean is_subtask(const json_t *file, const char *task) {
+/* The members of the groups that sum theirs up, as the keys of an object. */
+static json_t *subtasks_of(const json_t *file) {
     const char *group;
-    json_t *members;
+    json_t *subtasks = json_object(), *members;
     json_object_foreach(json_object_get(file, "group_subtasks"), group, members) {
         for (size_t i = 0; of_task(file, "groups", group) && i < json_array_size(members); i++)
-            if (g_strcmp0(json_string_value(json_array_get(members, i)), task) == 0)
-                return TRUE;
+            json_object_set_new(subtasks, json_string_value(json_array_get(members, i)),
+                                json_true());
     }
-    return FALSE;
+    return subtasks;
+}
+
+/* A group that sums nothing up has labels at most. */
+static gboolean has_metrics(const json_t *results) {
+    size_t labels = 0;
+    for (const char **key = (const char *[]){"alias", "name", " ", NULL}; *key; key++)
+        labels += json_object_get(results, *key) != NULL;
+    return json_object_size(results) > labels;
+}
+
+/* A group is not in "n-samples". */
+static double questions_of(const json_t *file, const char *task) {
+    return jm_json_get_number(
+        of_task(file, "n-samples", task), "effective",
+        jm_json_get_number(of_task(file, "results", task), "sample_len", NAN));
 }
 
 /* Lists each task with its main metric, and adds all metrics to the run's. */
@@ -128,14 +144,13 @@ static json_t *tasks_of(const json_t *file, const char *wanted, json_t *run) {
         gboolean is_share;
         json_t *metric = main_metric(metrics, wanted, &is_share);
         if (metric)
-            json_array_append_new(
-                tasks, json_pack("{ss sO sO sO so sO? sb}", "name", name, "metric",
-                                 json_object_get(metric, "name"), "value",
-                                 json_object_get(metric, "value"), "standard_error",
-                                 json_object_get(metric, "standard_error"), "questions",
-                                 jm_json_number(jm_json_get_number(of_task(file, "n-samples", name),
-                                                                   "effective", NAN)),
-                                 "shots", of_task(file, "n-shot", name), "is_share", is_share));
+            json_array_append_new(tasks,
+                                  json_pack("{ss sO sO sO so sO? sb}", "name", name, "metric",
+                                            json_object_get(metric, "name"), "value",
+                                            json_object_get(metric, "value"), "standard_error",
+                                            json_object_get(metric, "standard_error"), "questions",
+                                            jm_json_number(questions_of(file, name)), "shots",
+                                            of_task(file, "n-shot", name), "is_share", is_share));
     }
     return tasks;
 }
@@ -143,13 +158,11 @@ static json_t *tasks_of(const json_t *file, const char *wanted, json_t *run) {
 /* The one that was asked for, or else the only one that is no part of a group. */
 static const json_t *main_task(const json_t *file, const json_t *tasks, const char *wanted) {
     const char *name, *only = NULL;
+    g_autoptr(json_t) subtasks = subtasks_of(file);
     json_t *results;
     int count = 0;
     json_object_foreach(json_object_get(file, "results"), name, results) {
-        /* A group that sums nothing up has only its alias, and a key of one space. */
-        if (json_object_size(results) >
-                (size_t) !!json_object_get(results, "alias") + !!json_object_get(results, " ") &&
-            !is_subtask(file, name) && !count++)
+        if (has_metrics(results) && !json_object_get(subtasks, name) && !count++)
             only = name;
     }
     wanted = wanted ? wanted : count == 1 ? only : NULL;

@@ -130,13 +130,14 @@ def test_zeus_windows_that_overlap_in_part_make_a_lower_bound(machine):
 def test_lm_evals_group_gives_the_accuracy_and_its_key_is_not_kept(machine):
     results = {
         "results": {
-            "quiz": {"alias": "quiz", "acc,none": 0.95, "acc_stderr,none": 0.05},
+            "all": {"alias": "all", "name": "all"},
+            "quiz": {"alias": "quiz", "sample_len": 20, "acc,none": 0.95, "acc_stderr,none": 0.05},
             "quiz_a": {"acc,none": 0.9, "acc_stderr,none": "N/A", "acc_norm,none": 0.8},
             "quiz_b": {"acc,none": 1.0, "acc_stderr,none": float("nan")},
         },
         "groups": {"quiz": {}},
-        "group_subtasks": {"quiz": ["quiz_a", "quiz_b"]},
-        "n-samples": {"quiz": {"effective": 20}},
+        "group_subtasks": {"all": ["quiz"], "quiz": ["quiz_a", "quiz_b"]},
+        "n-samples": {"quiz_a": {"effective": 10}, "quiz_b": {"effective": 10}},
         "config": {"model_args": "api_key=hunter2,model=org/NaN", "model_num_parameters": 7},
     }
     [run] = machine.take_in(json.dumps(results, indent=2), name="results.json")
@@ -146,6 +147,7 @@ def test_lm_evals_group_gives_the_accuracy_and_its_key_is_not_kept(machine):
     assert "hunter2" not in (machine.runs / run["id"] / "run.json").read_text()
     [again] = machine.take_in(json.dumps(results), "--task", "quiz_a", "--metric", "acc_norm")
     assert (again["id"], again["accuracy"]["value"]) == (run["id"], 0.8)
+    assert (run["bank"]["questions"], again["bank"]["questions"]) == (20, 10)
 
 
 def test_of_several_lm_eval_tasks_none_is_picked_silently(machine):
