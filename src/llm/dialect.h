@@ -6,8 +6,9 @@
 
 typedef struct {
     const char *name;
-    const char *owner;                   /* its "owned_by" in /v1/models, if that gives it away */
-    const char *probe_path, *probe_text; /* or else a page of its own, and a text in that page */
+    const char *owner;          /* its "owned_by" in /v1/models, if that gives it away */
+    const char *probe_path;     /* or else a page of its own */
+    const char *probe_texts[5]; /* all of which are in that page; ended by NULL */
     /* JSON objects whose members are added to a request; NULL if the server has no such thing. */
     const char *ignore_end; /* generates up to the budget */
     const char *no_cache;   /* reuses nothing of an earlier prompt */

@@ -163,7 +163,10 @@ static gboolean speaks(JmServer *server, const JmDialect *dialect) {
     if (!dialect->probe_path)
         return TRUE;
     g_autoptr(GString) page = fetch(server, server->root, dialect->probe_path, NULL, NULL);
-    return page && strstr(page->str, dialect->probe_text);
+    const char *const *text = dialect->probe_texts;
+    while (page && *text && strstr(page->str, *text))
+        text++;
+    return !*text;
 }
 
 gboolean jm_server_recognise(JmServer *server, GError **error) {

@@ -23,6 +23,10 @@ STANDARD_FIELDS = {"model", "messages", "temperature", "max_tokens", "stream", "
 STANDARD_FIELDS |= {"logprobs", "top_logprobs", "generation_config"}
 
 
+def fastapi(*routes):
+    return {"/openapi.json": {"info": {"title": "FastAPI"}, "paths": {r: {} for r in routes}}}
+
+
 @dataclass
 class Script:
     dialect: str = "llama.cpp"
@@ -103,7 +107,8 @@ class Handler(BaseHTTPRequestHandler):
                 "/api/ps": {"models": [running] if script.loaded else []},
             },
             "lmstudio": {"/api/v0/models": {"data": [entry | studio for entry in listed]}},
-            "transformers": {"/openapi.json": {"paths": {"/load_model": {}}}},
+            "transformers": fastapi("/load_model", "/v1/responses", "/v1/audio/transcriptions"),
+            "generic": fastapi("/load_model"),
         }
         return {"/v1/models": {"data": listed}, **own.get(script.dialect, {})}
 

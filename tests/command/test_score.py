@@ -111,6 +111,9 @@ def test_every_dialect_is_scored_and_the_method_is_named(score, dialect):
     assert result["method"]["name"] == ("generated" if generated else "logprobs")
     assert ("gives no log-probabilities" in score.done.stdout) == generated
     assert ("may have reused" in score.done.stdout) == (dialect != "llama.cpp")
+    off = {"enable_thinking": False, "thinking": False}
+    takes_it = dialect in ("llama.cpp", "vllm", "sglang")
+    assert score.server.requests[-1].get("chat_template_kwargs") == (off if takes_it else None)
 
 
 def test_a_letter_below_the_likeliest_token_is_picked_and_noted(score):
