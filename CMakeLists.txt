@@ -35,7 +35,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.68)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.13)
-pkg_check_modules(CURL REQUIRED libcurl>=7.68) # only its headers: it is loaded on first use
+pkg_check_modules(CURL REQUIRED libcurl>=7.70) # only its headers: it is loaded on first use
 pkg_check_modules(MICROHTTPD REQUIRED libmicrohttpd>=0.9.71) # likewise
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 find_library(CSV_LIBRARY csv REQUIRED)

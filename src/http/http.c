@@ -88,6 +88,8 @@ static void set_device(const Transfer *transfer, const JmHttpDevice *device) {
     curl->easy_setopt(easy, CURLOPT_PASSWORD, device->password);
     curl->easy_setopt(easy, CURLOPT_HTTPAUTH,
                       device->login == JM_HTTP_DIGEST ? CURLAUTH_DIGEST : CURLAUTH_BASIC);
+    /* Schannel would refuse a certificate that names no revocation list, as a BMC's seldom does. */
+    curl->easy_setopt(easy, CURLOPT_SSL_OPTIONS, (long)CURLSSLOPT_REVOKE_BEST_EFFORT);
     if (device->ca_file) {
         curl->easy_setopt(easy, CURLOPT_CAINFO, device->ca_file);
         curl->easy_setopt(easy, CURLOPT_CAPATH, NULL);

@@ -267,7 +267,7 @@ def test_benched_commands_take_the_metric_of_a_run_of_their_name(machine):
     quick = ["bench", "--idle", "0", "--runs", "2", "--warmup", "0"]
     both = machine.json(*quick, "-n", "a", "-n", "b", "sleep 0.02", "sleep 0.3")
     for name, error in ("a", "2"), ("b", "1.5"):
-        machine.measure([machine.program, "mark", "metric", "RMSE", error], "--name", name)
+        machine.measure(machine.steps(f"metric RMSE {error}"), "--name", name)
     result = machine.json("ladder", "--minimize", "RMSE", "--explain")
     [step] = result["steps"]
     assert values(result["models"][:2], "run") == [both["id"]] * 2

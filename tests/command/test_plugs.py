@@ -249,36 +249,40 @@ def test_a_password_that_stops_working_is_not_tried_again(machine, device):
 
 def test_the_interval_covers_a_load_that_a_plug_shows_late(machine, device):
     """The plug shows the mean of the second before, once a second."""
-    load = machine.folder / "busy"
+
+    def load():
+        stamps = (machine.folder / name for name in ("began", "ended"))
+        return [stamp.stat().st_mtime if stamp.exists() else 1e12 for stamp in stamps]
 
     def power():
-        began, ended = [*map(float, load.read_text().split()), 1e12, 1e12][:2]
-        tick = time.monotonic() // 1
+        began, ended = load()
+        tick = time.time() // 1
         return 50 + 150 * max(0, min(tick, ended) - max(tick - 1, began))
 
-    load.touch()
-    stamp = "print(time.monotonic(), file=open('busy', 'a'), flush=True)"
-    work = [sys.executable, "-c", f"import time; {stamp}; time.sleep(3); {stamp}"]
+    work = ["sh", "-c", "touch began; sleep 3; touch ended"]
     run = machine.measure(work, "--sensor", f"shelly:{device(shelly(power)).address}")
-    began, ended = map(float, load.read_text().split())
+    began, ended = load()
     true_j = 50 * run["duration_s"] + 150 * (ended - began)
     assert 0.3 * true_j < run["energy"]["low"] < true_j < run["energy"]["high"] < 1.7 * true_j
     assert "coarse-meter" in codes(run)
 
 
-def test_python_names_a_meter_but_passes_on_no_secret(machine, device):
-    machine.use_python_package()
-    plug = device(shelly())
-    script = f"""
+NAMES_A_METER = """
 import joulemark, time
-with joulemark.Meter(idle=0, sensor="shelly:{plug.address},refresh=0.1") as meter:
+with joulemark.Meter(idle=0, sensor="shelly:{address},refresh=0.1") as meter:
     time.sleep(0.1)
 print(meter.to_dict()["mean_power"]["value"])
 try:
-    joulemark.Meter(sensor=["shelly:admin:hunter2@{plug.address}"]).start()
+    joulemark.Meter(sensor=["shelly:admin:hunter2@{address}"]).start()
 except ValueError as error:
     print(error)
 """
+
+
+def test_python_names_a_meter_but_passes_on_no_secret(machine, device):
+    machine.use_python_package()
+    plug = device(shelly())
+    script = NAMES_A_METER.format(address=plug.address)
     options = {"cwd": machine.folder, "env": machine.env, "text": True}
     power, message = subprocess.check_output([sys.executable, "-c", script], **options).splitlines()
     assert float(power) == approx(120, rel=0.005)

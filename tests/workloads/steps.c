@@ -1,6 +1,7 @@
 /* Does what its arguments say, in order:
  *
  *   begin NAME, end NAME UNITS    marks
+ *   metric NAME VALUE             reports one
  *   sleep S, spin S               waits, or burns S seconds of CPU time
  *   watts W                       switches the simulated GPU's power, and prints "TIME W"
  *   say TEXT                      prints a line
@@ -44,6 +45,8 @@ int main(int argc, char **argv) {
             jm_begin(argument);
         else if (strcmp(verb, "end") == 0 && i + 2 < argc)
             jm_end(argument, strtod(argv[++i + 1], NULL));
+        else if (strcmp(verb, "metric") == 0 && i + 2 < argc)
+            jm_metric(argument, NULL, strtod(argv[++i + 1], NULL));
         else if (strcmp(verb, "sleep") == 0)
             usleep((useconds_t)(strtod(argument, NULL) * 1e6));
         else if (strcmp(verb, "spin") == 0)

@@ -1,12 +1,15 @@
 """What is particular to Windows, with the unpacked zip and conda-forge's Python under Wine."""
 
 import fcntl
+import hashlib
 import json
 import os
 import pty
 import re
 import shutil
 import signal
+import ssl
+import struct
 import subprocess
 import sys
 import termios
@@ -16,9 +19,12 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from mock_meters import redfish, shelly
+from test_plugs import NAMES_A_METER, POWER, certificates, look, refusal  # noqa: F401
 from wine_clock import LINUX_CLOCK
 
 PYTHON = os.environ["WINDOWS_PYTHON"] + "/python.exe"
+ROOTS = r"HKCU\Software\Microsoft\SystemCertificates\Root\Certificates"
 RECORDING = Path(__file__).parents[2] / "recordings/h100-bursts"
 
 
@@ -143,6 +149,39 @@ def test_bench_gives_its_lines_to_cmd(machine):
 def test_a_command_is_a_sensor(machine):
     (sensor,) = machine.json("sensors", "--sensor=command:echo 42,unit=W,boundary=wall")["sensors"]
     assert sensor["power_w"] == 42
+
+
+def test_a_certificate_that_windows_trusts_must_also_name_the_host(machine, device, certificates):  # noqa: F811
+    bmc, other = (device(redfish(Server=POWER), certificate=each) for each in certificates)
+    keys = []
+    try:
+        for path, _ in certificates:
+            der = ssl.PEM_cert_to_DER_cert(path.read_text())
+            digest = hashlib.sha1(der).digest()
+            # A stored certificate is a list of properties: 3 is its hash, 32 is itself.
+            blob = b"".join(
+                struct.pack("<3I", n, 1, len(v)) + v for n, v in [(3, digest), (32, der)]
+            )
+            keys.append(rf"{ROOTS}\{digest.hex().upper()}")
+            value = ["/v", "Blob", "/t", "REG_BINARY", "/d", blob.hex()]
+            wine(machine, "reg", "add", keys[-1], *value, "/f")
+        assert look(machine, f"redfish:{bmc.address}")["power_w"] == 344
+        assert "add ca=FILE or pin=" in refusal(machine, f"redfish:{other.address}")
+        assert other.requests == []
+    finally:
+        for key in keys:
+            wine(machine, "reg", "delete", key, "/f")
+
+
+def test_python_names_a_meter_but_passes_on_no_secret(machine, device):
+    zipfile.ZipFile(next(machine.build.glob("dist/*.whl"))).extractall(machine.folder / "site")
+    plug = device(shelly())
+    script = NAMES_A_METER.format(address=plug.address)
+    done = wine(machine, PYTHON, "-c", script, PYTHONPATH="site")
+    power, message = done.stdout.splitlines()
+    assert float(power) == pytest.approx(120, rel=0.005)
+    assert "process list" in message
+    assert "hunter2" not in message
 
 
 def test_serve_answers_prometheus(machine):
