@@ -281,6 +281,15 @@ void jm_protocol_look(JmProtocol *p, const JmSamples *each) {
         judge_warmth(p, each);
 }
 
+void jm_protocol_confirm(JmProtocol *p, const JmSamples *each) {
+    double precision = p->plan->precision;
+    gboolean holds = TRUE;
+    for (int i = 0; i < p->count; i++)
+        holds &= jm_samples_assess(each[i], precision, (JmAssessment){0}).margin <= precision;
+    if (!holds && g_strcmp0(p->stop_reason, "precision") == 0)
+        judge_precision(p, each, FALSE);
+}
+
 const char *jm_protocol_stop_reason(const JmProtocol *p) {
     return p->stop_reason;
 }

@@ -39,6 +39,10 @@ void jm_protocol_ran(JmProtocol *protocol, double work_s, double wall_s);
  * that, one for each round. */
 void jm_protocol_look(JmProtocol *protocol, const JmSamples *each);
 
+/* Later readings revise the samples. Once it is done, this takes them again, and the bench goes on
+ * if it stopped for a precision that they no longer have. */
+void jm_protocol_confirm(JmProtocol *protocol, const JmSamples *each);
+
 /* "precision", "resolution", "runs" or "time"; NULL until it is done. */
 const char *jm_protocol_stop_reason(const JmProtocol *protocol);
 

@@ -17,7 +17,7 @@ bool jm_samples_are_steady(JmSamples samples, double precision);
 
 typedef struct {
     double margin, resolution; /* as shares of the mean */
-    bool is_precise;
+    bool is_precise;           /* enough to stop, which asks more of a few samples than of many */
     bool is_floored; /* the sensor's resolution stands in the way, and more runs do not lower it */
     double growth;   /* how many times as many samples are needed */
 } JmAssessment;

@@ -20,3 +20,10 @@ JmFigure jm_figure_scattered(JmFigure mean, const double *values, size_t count,
     }
     return figure;
 }
+
+double jm_figure_precision(JmFigure figure) {
+    JmUncertainty parts = figure.uncertainty;
+    return jm_figure_is_lower_bound(figure)
+               ? NAN
+               : hypot(parts.repeatability, fmax(parts.resolution, 0)) / figure.value;
+}

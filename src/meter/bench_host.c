@@ -173,7 +173,20 @@ static void look(JmBenchHost *host, JmStep step) {
         each[i] = (JmSamples){(double *)values->data, values->len,
                               jm_json_get_number(json_array_get(costs, i), "resolution", 0)};
     }
-    jm_protocol_look(host->protocol, each);
+    (step.action == JM_STEP_DONE ? jm_protocol_confirm : jm_protocol_look)(host->protocol, each);
+}
+
+/* The closing baseline brings the readings that settle the last samples, so a look follows it. */
+static JmStep next_order(JmBenchHost *host) {
+    JmStep step;
+    while ((step = jm_protocol_step(host->protocol)).action == JM_STEP_LOOK ||
+           step.action == JM_STEP_GLANCE)
+        look(host, step);
+    if (step.action == JM_STEP_DONE) {
+        jm_meter_idle_again(host->meter);
+        look(host, (JmStep){JM_STEP_DONE, JM_BATCH_TIMED});
+    }
+    return jm_protocol_step(host->protocol);
 }
 
 static char *describe(const JmBenchHost *host, JmStep step) {
@@ -211,16 +224,12 @@ static char *next(JmBenchHost *host, char **words, GError **error) {
     else
         return NULL;
     host->reported_ns = jm_os_now_ns();
-    JmStep step;
-    while ((step = jm_protocol_step(host->protocol)).action == JM_STEP_LOOK ||
-           step.action == JM_STEP_GLANCE)
-        look(host, step);
+    JmStep step = next_order(host);
     if (step.action == JM_STEP_RUN)
         return describe(host, step);
     json_object_set_new(host->fact, "stopped",
                         json_string(jm_protocol_stop_reason(host->protocol)));
     write_fact(host);
-    jm_meter_idle_again(host->meter);
     return g_strdup("done");
 }
 

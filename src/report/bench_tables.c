@@ -1,6 +1,7 @@
 #include "report/bench_tables.h"
 
 #include "figure/digits.h"
+#include "figure/scatter.h"
 #include "run/units.h"
 
 #include <math.h>
@@ -30,13 +31,11 @@ static void add_time(JmTable *table, JmTone tone, const json_t *object) {
     jm_table_add_if_known(table, tone, time, text);
 }
 
-/* For an estimate this leaves out the rating's range, which the energy shows. */
 static char *margin_text(JmFigure energy) {
-    JmUncertainty parts = energy.uncertainty;
-    double percent = 100 * hypot(parts.repeatability, fmax(parts.resolution, 0)) / energy.value;
+    double percent = 100 * jm_figure_precision(energy);
     if (energy.unrepeatable)
         return g_strdup("range");
-    if (!isfinite(percent) || jm_figure_is_lower_bound(energy))
+    if (!isfinite(percent))
         return NULL;
     return g_strdup_printf("±%.*f%%", percent < 0.095 ? 2 : percent < 9.95, fmax(percent, 0.01));
 }

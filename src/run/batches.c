@@ -36,6 +36,7 @@ struct JmBatches {
     int64_t cut_ns, closed_ns;
     int spans; /* of any region since the last cut */
     JmJournal closing;
+    gboolean is_closing_stale; /* a batch has run since */
 };
 
 char *jm_batch_region(JmBatchPhase phase, int contender) {
@@ -173,6 +174,7 @@ static void close_batch(JmBatches *batches, const JmRecord *record) {
         record->time_ns);
     settle_units(batches, record->time_ns);
     open_batch(batches);
+    batches->is_closing_stale = TRUE;
 }
 
 static void add_tally(JmBatches *batches, const JmRecord *record) {
@@ -209,6 +211,15 @@ gboolean jm_batches_is_closing(const JmBatches *batches, const JmRecord *record)
     return record->type == JM_RECORD_IDLE && batches->all->len > 1;
 }
 
+static void add_closing(JmBatches *batches, const JmRecord *record) {
+    if (batches->is_closing_stale) {
+        jm_journal_clear(&batches->closing);
+        jm_journal_init(&batches->closing);
+    }
+    batches->is_closing_stale = FALSE;
+    jm_journal_add(&batches->closing, record);
+}
+
 void jm_batches_add(JmBatches *batches, const JmRecord *record) {
     if (record->type == JM_RECORD_BATCH)
         close_batch(batches, record);
@@ -217,7 +228,7 @@ void jm_batches_add(JmBatches *batches, const JmRecord *record) {
     else if (record->type == JM_RECORD_END || record->type == JM_RECORD_BIN)
         count_span(batches, record);
     else if (jm_batches_is_closing(batches, record))
-        jm_journal_add(&batches->closing, record);
+        add_closing(batches, record);
 
     while (batches->pieces->len > 0) {
         const Piece *piece = (Piece *)batches->pieces->data;

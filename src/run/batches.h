@@ -40,7 +40,7 @@ void jm_batches_add(JmBatches *batches, const JmRecord *record);
  * `counting` takes as long again, so it is empty unless it is asked for. */
 GArray *jm_batches_list(const JmBatches *batches, gboolean with_counting);
 
-/* Holds the baselines that were taken after a batch, and nothing else. */
+/* Holds the latest baseline that was taken after a batch, and nothing else. */
 const JmJournal *jm_batches_closing(const JmBatches *batches);
 
 /* Whether the record is such a baseline. */

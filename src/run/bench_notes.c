@@ -2,6 +2,7 @@
 
 #include "figure/digits.h"
 #include "figure/note.h"
+#include "figure/scatter.h"
 
 #include <math.h>
 
@@ -61,9 +62,30 @@ static void note_result(json_t *run, const json_t *result) {
             "adds the CPU.");
 }
 
+static gboolean is_precise(const json_t *run) {
+    const json_t *results = json_object_get(run, "results");
+    gboolean by_unit = json_is_true(json_object_get(json_object_get(run, "bench"), "by_unit"));
+    for (size_t i = 0; i < json_array_size(results); i++) {
+        const json_t *result = json_array_get(results, i);
+        JmFigure shown = jm_figure_get(result, by_unit ? "per_unit" : "energy");
+        if (jm_figure_is_missing(shown))
+            shown = jm_figure_get(result, "energy");
+        if (jm_figure_is_missing(shown))
+            shown = jm_figure_get(result, "time");
+        if (!(jm_figure_precision(shown) <= setting(run, "precision")))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* The bench stopped on the figures that it had then. What is said of them goes by the final ones.
+ */
 static void note_stop(json_t *run) {
-    const char *stopped = jm_json_get_text(json_object_get(run, "bench"), "stopped", "");
+    json_t *bench = json_object_get(run, "bench");
+    const char *stopped = jm_json_get_text(bench, "stopped", "");
     double percent = 100 * setting(run, "precision");
+    if (is_precise(run))
+        return;
     if (g_str_equal(stopped, "time"))
         add(run, NULL, "imprecise",
             "Time ran out before every interval was within %g%%. --max-time allows more.", percent);
@@ -72,6 +94,13 @@ static void note_stop(json_t *run) {
             "The sensor cannot resolve this work to %g%%, and more runs would not help. Give a "
             "run, or its region, more work.",
             percent);
+    if (g_str_equal(stopped, "precision")) {
+        json_object_set_new(bench, "stopped", json_string("revised"));
+        add(run, NULL, "imprecise",
+            "Every interval was within %g%% when the bench stopped, but the last readings or "
+            "another accounting have widened one. --min-runs asks for more runs.",
+            percent);
+    }
 }
 
 static const char *state_of(const json_t *parent, const char *key) {

@@ -235,20 +235,31 @@ void jm_result_add_bench(json_t *run, const JmEvidence *evidence, const JmAccoun
     jm_bench_add_notes(run);
 }
 
+/* Both must become precise: what is compared, and what is shown. */
+static JmQuantity less_precise_cost(const JmContender *it) {
+    Series series = {it, it->samples->len, TRUE};
+    return it->scope.work_unmeasured &&
+                   jm_figure_precision(mean_of(series, jm_quantity_shown_cost)) >
+                       jm_figure_precision(mean_of(series, jm_quantity_cost))
+               ? jm_quantity_shown_cost
+               : jm_quantity_cost;
+}
+
 json_t *jm_result_costs(const JmEvidence *evidence, const JmAccounting *accounting,
                         const JmBatches *batches, gboolean timed) {
     g_autoptr(GArray) list = jm_batches_list(batches, FALSE);
     json_t *each = json_array();
     for (int i = 0; i < (int)json_array_size(contenders_of(evidence)); i++) {
         g_autoptr(JmContender) it = jm_contender_new(evidence, accounting, list, i, timed);
-        g_autofree double *costs = jm_contender_values(it, jm_quantity_cost);
+        JmQuantity cost = timed ? less_precise_cost(it) : jm_quantity_cost;
+        g_autofree double *costs = jm_contender_values(it, cost);
         json_t *values = json_array();
         for (guint s = 0; s < it->samples->len; s++)
             json_array_append_new(values, jm_json_number(costs[s]));
         /* A warm-up is judged by single batches, the latest of which stands for the others. */
         guint count = it->samples->len;
         const JmSample *judged = timed || count == 0 ? &it->sum : sample_at(it, count - 1);
-        double resolution = jm_sample_figure(it, judged, jm_quantity_cost).uncertainty.resolution;
+        double resolution = jm_sample_figure(it, judged, cost).uncertainty.resolution;
         json_array_append_new(
             each, json_pack("{so so}", "values", values, "resolution", jm_json_number(resolution)));
     }

@@ -181,12 +181,19 @@ static JmFigure cost_of(const JmScope *scope, const JmRegionBalance *region) {
                : energy;
 }
 
-JmFigure jm_quantity_cost(const JmScope *scope, const JmRegionBalance *region) {
-    JmFigure cost = cost_of(scope, region);
+static JmFigure by_plan(JmFigure cost, const JmScope *scope, const JmRegionBalance *region) {
     const json_t *plan = json_object_get(scope->evidence->journal->facts, "bench");
     if (!json_is_true(json_object_get(plan, "by_unit")) || !(region->units > 0))
         return cost;
     return jm_figure_scale(cost, (double)region->count / region->units, cost.unit);
+}
+
+JmFigure jm_quantity_cost(const JmScope *scope, const JmRegionBalance *region) {
+    return by_plan(cost_of(scope, region), scope, region);
+}
+
+JmFigure jm_quantity_shown_cost(const JmScope *scope, const JmRegionBalance *region) {
+    return by_plan(jm_scope_energy(scope, region), scope, region);
 }
 
 JmFigure jm_sample_figure(const JmContender *contender, const JmSample *sample,

@@ -41,6 +41,9 @@ JmFigure jm_quantity_cpu_time(const JmScope *scope, const JmRegionBalance *regio
  * there is no energy at all. If the plan says "by_unit", as if each execution had made one unit. */
 JmFigure jm_quantity_cost(const JmScope *scope, const JmRegionBalance *region);
 
+/* The same of the energy as a result shows it, which may leave that estimate out. */
+JmFigure jm_quantity_shown_cost(const JmScope *scope, const JmRegionBalance *region);
+
 /* For one execution. */
 JmFigure jm_sample_figure(const JmContender *contender, const JmSample *sample,
                           JmQuantity quantity);

@@ -10,16 +10,14 @@
 #include <math.h>
 
 /* The correlation allowed for is this many standard errors above that of the series, within these
- * ends. Intervals are to hold up to 0.5, which a short series cannot rule out. */
+ * ends. Intervals are to hold up to 0.5, which a short series cannot rule out. Much more than that
+ * is allowed for only where the series shows it. */
 static const double STANDARD_ERRORS = 3, LEAST_CORRELATION = 0.3, MOST_CORRELATION = 0.65;
+static const double MOST_UNSEEN = 0.55;
 
 /* Intervals are this much wider, because a bench stops when they look narrow. It judges each mean,
  * so the contrast of a pair needs less. docs/bench.md has the coverage that results. */
-static const double STOPPING_ALLOWANCE = 1.15, PAIR_ALLOWANCE = 1.05;
-
-/* A few terms can all be small by luck, and a skewed series then misses the truth. So a mean gets
- * at least this share of the variance that independent values would give it. */
-static const double LEAST_SHARE = 0.5;
+static const double STOPPING_ALLOWANCE = 1.15, PAIR_ALLOWANCE = 1.1;
 
 enum { FEWEST_TERMS = 4, MOST_TERMS = 60 };
 
@@ -49,7 +47,7 @@ static double sample_variance(const double *values, size_t count) {
 
 static double possible_correlation(const double *values, size_t count) {
     double seen = lagged_products(values, count, 1) / lagged_products(values, count, 0);
-    double possible = seen + STANDARD_ERRORS / sqrt((double)count);
+    double possible = fmax(seen, fmin(seen + STANDARD_ERRORS / sqrt((double)count), MOST_UNSEEN));
     return fmax(fmin(possible, MOST_CORRELATION), LEAST_CORRELATION);
 }
 
@@ -91,8 +89,12 @@ static JmMean mean_at(const double *values, size_t count, double correlation) {
 
 JmMean jm_mean(const double *values, size_t count) {
     JmMean mean = mean_at(values, count, possible_correlation(values, count));
-    mean.variance = STOPPING_ALLOWANCE * STOPPING_ALLOWANCE *
-                    fmax(mean.variance, LEAST_SHARE * sample_variance(values, count) / count);
+    /* A few terms can all be small by luck, and a skewed series then misses the truth. So with the
+     * fewest, a mean gets at least the variance that independent values would give it. That floor
+     * sinks as terms are gained, so that a quick oscillation, which averages out, stops counting.
+     */
+    double least = fmin(FEWEST_TERMS / mean.freedom, 1) * sample_variance(values, count) / count;
+    mean.variance = STOPPING_ALLOWANCE * STOPPING_ALLOWANCE * fmax(mean.variance, least);
     return mean;
 }
 

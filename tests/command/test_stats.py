@@ -24,14 +24,15 @@ def variance_of_mean(values, paired=None):
     n = len(values)
     terms = min(max(int(0.9 * n ** (2 / 3)), 4), 60, n - 1)
     judged = values - values.mean() if paired is None else paired
-    r = np.clip(judged[1:] @ judged[:-1] / (judged @ judged) + 3 / n**0.5, 0.3, 0.65)
+    seen = judged[1:] @ judged[:-1] / (judged @ judged)
+    r = np.clip(seen + 3 / n**0.5, 0.3, np.clip(seen, 0.55, 0.65))
     lags = np.abs(np.subtract.outer(np.arange(n), np.arange(n)))
     of_mean = (r**lags).mean() / (1 - r**2)
     of_terms = 1 / np.abs(1 - r * np.exp(1j * np.pi * np.arange(1, terms + 1) / n)) ** 2
     variance = np.mean(fft.dct(values, norm="ortho")[1 : terms + 1] ** 2 * of_mean / of_terms)
     if paired is not None:
-        return 1.05**2 * variance, terms
-    return 1.15**2 * max(variance, stats.sem(values) ** 2 / 2), terms
+        return 1.1**2 * variance, terms
+    return 1.15**2 * max(variance, stats.sem(values) ** 2 * min(4 / terms, 1)), terms
 
 
 def margin(values, paired=None):
@@ -56,10 +57,16 @@ def test_the_interval_of_a_mean(count):
     assert answer["variation"] == approx(stats.variation(a, ddof=1))
 
 
-def test_a_series_that_cancels_keeps_most_of_the_textbook_interval():
-    a = 100.0 + np.tile([-1, 1], 20)
+def test_a_series_that_shows_more_correlation_is_allowed_more():
+    a = series(0, 40) + np.linspace(0, 60, 40)
     assert probe(a=a)["margin"] == approx(margin(a))
-    assert margin(a) > 0.8 * stats.t.ppf(0.975, 39) * stats.sem(a)
+
+
+@pytest.mark.parametrize(("count", "of_textbook"), [(10, 1.41), (40, 0.80), (400, 0.34)])
+def test_a_series_that_cancels_is_believed_only_as_it_grows(count, of_textbook):
+    a = 100.0 + np.resize([-1, 1], count)
+    textbook = stats.t.ppf(0.975, count - 1) * stats.sem(a)
+    assert probe(a=a)["margin"] == approx(of_textbook * textbook, rel=0.01)
 
 
 def test_one_value_has_no_interval():

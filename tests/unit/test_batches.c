@@ -99,12 +99,68 @@ static void damaged_batches_are_passed_over(G_GNUC_UNUSED void **state) {
     assert_true(jm_figure_is_missing(jm_figure_get(result, "energy")));
 }
 
+/* Six runs of 1 s, at 100 W and 104 W in turn, with a baseline after the third and the last. */
+static json_t *bench_that_stopped(const char *reason, double precision) {
+    g_autoptr(JmRunBuilder) builder = jm_run_builder_new();
+    g_autofree char *plan = g_strdup_printf(
+        "{\"contenders\": [{}], \"stopped\": \"%s\", \"precision\": %g}", reason, precision);
+    add(builder, simulated_sensor(0, 0, 0), 0);
+    add(builder, (JmRecord){JM_RECORD_FACT, .name = "bench", .text = plan}, 0);
+    add(builder, (JmRecord){JM_RECORD_START}, 0);
+    double joules = 0;
+    for (int64_t ms = 0; ms <= 6000; ms += 100) {
+        add(builder, (JmRecord){JM_RECORD_COUNTER, .value = joules}, ms);
+        joules += ms / 1000 % 2 ? 10.4 : 10;
+        g_autofree char *text =
+            g_strdup_printf("{\"contender\": 0, \"round\": %d}", (int)ms / 1000);
+        if (ms % 1000 == 0 && ms > 0) {
+            add(builder, (JmRecord){JM_RECORD_END, .name = "bench 1 timed"}, ms);
+            add(builder, (JmRecord){JM_RECORD_BATCH, .name = "timed", .count = 1, .text = text},
+                ms);
+        }
+        if (ms % 3000 == 0 && ms > 0)
+            add(builder,
+                (JmRecord){JM_RECORD_IDLE, .value = ms / 100.0, .name = "bare", .count = 1}, ms);
+        if (ms % 1000 == 0 && ms < 6000)
+            add(builder, (JmRecord){JM_RECORD_BEGIN, .name = "bench 1 timed"}, ms);
+    }
+    add(builder, (JmRecord){JM_RECORD_STOP, .name = "complete"}, 6000);
+    return jm_run_builder_result(builder, NULL);
+}
+
+static void what_is_said_of_the_precision_holds_for_the_final_interval(G_GNUC_UNUSED void **state) {
+    g_autoptr(json_t) first = bench_that_stopped("runs", 1);
+    JmFigure energy = jm_figure_get(json_array_get(json_object_get(first, "results"), 0), "energy");
+    double reached = jm_figure_margin(energy) / energy.value;
+    const struct {
+        const char *then, *finally;
+        double precision;
+    } cases[] = {{"precision", "precision", 1.01 * reached},
+                 {"precision", "revised", 0.99 * reached},
+                 {"time", "time", 1.01 * reached},
+                 {"time", "time", 0.99 * reached}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(json_t) run = bench_that_stopped(cases[i].then, cases[i].precision);
+        g_autofree char *notes = jm_json_line(json_object_get(run, "notes"));
+        assert_string_equal(jm_json_get_text(json_object_get(run, "bench"), "stopped", ""),
+                            cases[i].finally);
+        assert_int_equal(strstr(notes, "imprecise") != NULL, cases[i].precision < reached);
+    }
+}
+
+static void the_closing_baseline_is_the_last_one_taken(G_GNUC_UNUSED void **state) {
+    g_autoptr(json_t) run = bench_that_stopped("precision", 1);
+    assert_near(jm_figure_get(json_object_get(run, "bench"), "idle_after").value, 60, 1e-9);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_region_with_thousands_of_spans_in_a_run_is_counted_whole),
         cmocka_unit_test(so_it_is_where_it_only_counts_the_units),
         cmocka_unit_test(at_the_joints_of_batches_only_the_gaps_are_in_doubt),
         cmocka_unit_test(damaged_batches_are_passed_over),
+        cmocka_unit_test(what_is_said_of_the_precision_holds_for_the_final_interval),
+        cmocka_unit_test(the_closing_baseline_is_the_last_one_taken),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

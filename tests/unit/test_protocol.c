@@ -159,7 +159,24 @@ static void time_left_counts_down_to_the_end(G_GNUC_UNUSED void **state) {
     }
 }
 
-/* With 1,500 trials a rate is known to 0.6 points. Skewed noise is covered only 1.3 points over the
+/* Joules of five batches on an H200, before and after the readings of its closing baseline. */
+static void a_stop_that_later_readings_undo_is_taken_back(G_GNUC_UNUSED void **state) {
+    const JmSamples early = {(double[]){33.2, 33.16, 33.29, 33.34, 33.29}, 5, 0.1};
+    const JmSamples late = {(double[]){33.2, 33.16, 33.72, 33.39, 33.31}, 5, 0.1};
+    JmPlan plan = {.warmup = 0, .precision = 0.02};
+    g_autoptr(JmProtocol) protocol = jm_protocol_new(&plan, 1, 0.2);
+    while (jm_protocol_step(protocol).action == JM_STEP_RUN)
+        jm_protocol_ran(protocol, 1, 1);
+    jm_protocol_look(protocol, &early);
+    jm_protocol_confirm(protocol, &early);
+    assert_string_equal(jm_protocol_stop_reason(protocol), "precision");
+    jm_protocol_confirm(protocol, &late);
+    assert_null(jm_protocol_stop_reason(protocol));
+    assert_int_equal(jm_protocol_step(protocol).action, JM_STEP_RUN);
+    assert_int_equal(jm_protocol_step(protocol).round, 5);
+}
+
+/* With 1,500 trials a rate is known to 0.6 points. Skewed noise is covered only 1.6 points over the
  * limit, so it gets four times as many. bench/coverage.c makes more, on any seeds. */
 static void intervals_cover_the_truth(G_GNUC_UNUSED void **state) {
     const double deviations[] = {0.01, 0.03, 0.05, 0.1};
@@ -209,6 +226,7 @@ int main(void) {
         cmocka_unit_test(a_resolution_that_stays_is_not_fought_with_more_runs),
         cmocka_unit_test(a_capped_card_is_mostly_known_to_one_percent_in_ten_seconds),
         cmocka_unit_test(time_left_counts_down_to_the_end),
+        cmocka_unit_test(a_stop_that_later_readings_undo_is_taken_back),
         cmocka_unit_test(intervals_cover_the_truth),
         cmocka_unit_test(a_workload_is_not_told_from_itself),
         cmocka_unit_test(five_percent_more_is_told_apart),
