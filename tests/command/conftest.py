@@ -40,7 +40,11 @@ class Machine:
         }
 
     def add_gpus(self, *watts, **settings):
-        """Simulated cards. The settings are those of tests/drivers/fake_nvml.c, in lower case."""
+        """Simulated cards. The settings are those of tests/drivers/fake_nvml.c, in lower case.
+
+        A busy machine dates a tick some milliseconds late. Where ticks are not the subject,
+        tick_s=0 takes that error away, so that a short run can be checked tightly.
+        """
         (self.folder / "load").touch()
         settings = {"gpus": len(watts), "watts": ",".join(map(str, watts)), **settings}
         settings["load"] = self.folder / "load"

@@ -12,7 +12,7 @@ import sys
 
 import pytest
 from pytest import approx
-from results import codes
+from results import check_measured, codes
 
 QUICK = ("--idle", "0", "--warmup", "0")
 
@@ -42,7 +42,7 @@ def test_two_commands_are_measured_and_compared(machine):
     commands = [line(machine, f"watts {watts} sleep 0.25 watts 100") for watts in (200, 400)]
     run = bench(machine, "--idle=0.6", "-w1", "-r5", "--units", "4 token", *commands)
     idle_w = run["idle"]["value"]
-    assert idle_w == approx(100, rel=0.1)  # a loaded machine misdates the ticks
+    assert idle_w == approx(100, rel=0.03)
     for result, watts in zip(run["results"], (200, 400)):
         time_s, energy = result["time"]["value"], result["energy"]
         assert (result["runs"], result["warmups"], energy["kind"]) == (5, 1, "measured")
@@ -56,7 +56,7 @@ def test_two_commands_are_measured_and_compared(machine):
         assert energy["uncertainty"]["repeatability"] > 0 < energy["uncertainty"]["resolution"]
         assert result["cold"]["time"]["value"] >= 0.25
     assert run["comparisons"][0]["total"]["ratio"]["value"] > 1.3
-    assert run["bench"]["idle_after"]["value"] == approx(100, rel=0.05)
+    assert run["bench"]["idle_after"]["value"] == approx(100, rel=0.03)
     assert "cold run" in machine.call("show").stdout
 
     (next(machine.runs.iterdir()) / "run.json").unlink()
@@ -66,11 +66,11 @@ def test_two_commands_are_measured_and_compared(machine):
 
 
 def test_it_needs_no_count_of_runs_and_loops_short_work(machine):
-    machine.add_gpus(150)
+    machine.add_gpus(150, tick_s=0)
     run = bench(machine, "--idle=0", "--max-time=1", "--precision=50", line(machine, "sleep 0.005"))
     (result,) = run["results"]
     assert len(result["samples"]) >= 5 and result["runs"] > len(result["samples"])
-    assert result["mean_power"]["value"] == approx(150, rel=0.05)
+    check_measured(result["mean_power"], 150)
     assert run["bench"]["stopped"] in ("precision", "time")
 
 
@@ -90,22 +90,22 @@ def test_with_no_sensor_the_rating_stays_out_of_the_stopping_rule_and_the_ratio(
 
 
 def test_prepare_and_cooldown_stay_out_of_the_figures(machine):
-    machine.add_gpus(100)
+    machine.add_gpus(100, tick_s=0)
     prepare = line(machine, "watts 600 spin 0.1 watts 100")
     options = ("-r2", "--prepare", prepare, "--cooldown", "0.25")
     run = bench(machine, *QUICK, *options, line(machine, "spin 0.2"))
     (result,) = run["results"]
-    assert result["mean_power"]["value"] == approx(100, rel=0.1)
+    check_measured(result["mean_power"], 100)
     assert run["duration_s"] - 2 * result["time"]["value"] > 2 * 0.35
     assert result["samples"][0]["cpu_s"] < 0.29 or result["estimate"]["elsewhere"]
     assert "result-elsewhere" not in codes(run) or "result-unmeasured" in codes(run)
 
 
 def test_a_region_leaves_loading_out_and_brings_its_units(machine):
-    machine.add_gpus(100)
+    machine.add_gpus(100, tick_s=0)
     command = line(machine, "watts 500 sleep 0.2 watts 200 sleep 0.1 begin p sleep 0.3 end p 24")
     (result,) = bench(machine, *QUICK, "-r2", "--region=p", command)["results"]
-    assert result["mean_power"]["value"] == approx(200, rel=0.05)
+    check_measured(result["mean_power"], 200)
     assert result["units"] == 24
     bench(machine, *QUICK, "-r1", command)
     (units,) = machine.json("compare", *sorted(machine.runs.iterdir()))["comparisons"]
@@ -145,8 +145,8 @@ def test_an_estimate_that_does_not_repeat_runs_from_its_least_sample_to_its_grea
     (result,) = bench(machine, *QUICK, "-r3", command)["results"]
     cpu_s, rating = [s["cpu_s"] for s in result["samples"]], result["estimate"]["rating"]
     assert result["repeatable"] is False
-    assert result["energy"]["low"] == approx(min(cpu_s) * rating["low"], rel=0.1)
-    assert result["energy"]["high"] == approx(max(cpu_s) * rating["high"], rel=0.1)
+    assert result["energy"]["low"] == approx(min(cpu_s) * rating["low"], rel=0.005)
+    assert result["energy"]["high"] == approx(max(cpu_s) * rating["high"], rel=0.005)
 
 
 def test_wide_scatter_does_not_take_an_estimate_below_zero(machine):
@@ -156,10 +156,10 @@ def test_wide_scatter_does_not_take_an_estimate_below_zero(machine):
 
 
 def test_drift_of_idle_is_noted_and_the_first_baseline_stands(machine):
-    machine.add_gpus(100, pids=1)
+    machine.add_gpus(100, pids=1, tick_s=0)
     run = bench(machine, "--idle=0.6", "-w0", "-r1", line(machine, "watts 140 sleep 0.1"))
-    assert run["idle"]["value"] == approx(100, rel=0.05)
-    assert run["bench"]["idle_after"]["value"] == approx(140, rel=0.05)
+    assert run["idle"]["value"] == approx(100, rel=0.02)
+    assert run["bench"]["idle_after"]["value"] == approx(140, rel=0.02)
     assert "idle-drift" in codes(run)
 
 
@@ -263,7 +263,7 @@ def test_a_bench_that_is_ended_keeps_its_finished_runs(machine, number, status):
     machine.wait_until(lambda: latest(machine)["status"] == status)
     (result,) = latest(machine)["results"]
     assert 2 <= result["runs"] < 100
-    assert result["mean_power"]["value"] == approx(100, rel=0.05)
+    check_measured(result["mean_power"], 100)
     assert result["energy"]["high"] is not None
     assert status in machine.call("list").stdout
 
@@ -326,14 +326,14 @@ def run_program(machine, *command):
 
 
 def test_c_functions(machine):
-    machine.add_gpus(100)
+    machine.add_gpus(100, tick_s=0)
     program = machine.build / "tests/bench_functions"
     done = run_program(machine, program, "--runs=200000", "--warmup=10")
     rows = [row.split() for row in done.stdout.splitlines()]
     assert [row[:3] for row in rows] == [[name, "200000", "200010"] for name in ("once", "twice")]
     for least_s, (*_, time_s, energy_j) in zip((1e-6, 2e-6), rows):
         assert float(time_s) >= least_s
-        assert float(energy_j) == approx(100 * float(time_s), rel=0.1)
+        assert float(energy_j) == approx(100 * float(time_s), rel=0.02)
     assert "no option --rnus" in run_program(machine, program, "--rnus=3").stdout
 
 
@@ -346,7 +346,7 @@ def run_python(machine, code):
 
 
 def test_python_callables(machine):
-    machine.add_gpus(100)
+    machine.add_gpus(100, tick_s=0)
     printed = run_python(
         machine,
         """
@@ -359,7 +359,7 @@ print(json.dumps([both["doze"].runs, both[0].per_unit.value, both[0].duration_s,
     )
     runs, per_unit_j, time_s, alone, kind, comparisons, text = json.loads(printed)
     assert (runs, alone, kind, comparisons) == (10, 5, "measured", 1)
-    assert per_unit_j == approx(100 * time_s / 2, rel=0.1)
+    assert per_unit_j == approx(100 * time_s / 2, rel=0.02)
     assert "'doze'" in text
 
 

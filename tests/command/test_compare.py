@@ -101,7 +101,7 @@ def test_a_shared_rating_cancels_and_another_does_not(machine):
     store(machine, "elsewhere", Trace(cpu_rating=RATING | {"thread_w": 7}).clocks(1.2))
     shared, apart = compare(machine, "one", "more", "elsewhere")
     assert ends(shared["total"]["ratio"]) == approx((1.2, 1.2), rel=0.01)
-    assert ends(shared["total"]["difference"]) == approx((2 * 4, 2 * 10), rel=0.05)
+    assert ends(shared["total"]["difference"]) == approx((2 * 4, 2 * 10), rel=0.001)
     assert (shared["verdict"], shared["directional"]) == ("more", True)
     assert ends(apart["total"]["ratio"]) == approx((1.2 * 4 / 10, 1.2 * 10 / 4), rel=0.01)
     assert apart["verdict"] == "no difference shown"

@@ -137,9 +137,9 @@ def test_a_shared_rating_cancels_and_another_does_not(machine):
     store(machine, "b", zero_shot(Trace().clocks(1)))
     uses = ask(machine, A_AGAINST_B)["breakeven"]
     assert (uses["value"], uses["kind"]) == (approx(10 / (0.04 - 0.02)), "estimated")
-    assert ends(uses) == (None, None) or ends(uses) == approx((500, 500), rel=0.02)
+    assert ends(uses) == approx((500, 500), rel=0.02)
     saving = ask(machine, A_AGAINST_B)["total"]["saving"]
-    assert ends(saving) == approx((0.02 * 4, 0.02 * 10), rel=0.05)
+    assert ends(saving) == approx((0.02 * 4, 0.02 * 10), rel=0.001)
     store(machine, "b", zero_shot(Trace(cpu_rating={**RATING, "high_w": 11}).clocks(1)))
     assert ask(machine, A_AGAINST_B)["breakeven"]["high"] is None
 
@@ -201,7 +201,9 @@ def test_bounds_ranges_and_baselines_carry_through(runs):
     ],
 )
 def test_what_cannot_be_meant_is_refused(runs, line, words):
-    nested = Trace().sensor(10, "cpu-package", idle=20).span("outer", 0, 9, 1).span("inner", 2, 3, 4)
+    nested = (
+        Trace().sensor(10, "cpu-package", idle=20).span("outer", 0, 9, 1).span("inner", 2, 3, 4)
+    )
     store(runs, "cpu", nested)
     assert words in refusal(runs, line)
 

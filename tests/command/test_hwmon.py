@@ -4,7 +4,7 @@ import os
 
 import pytest
 from pytest import approx
-from results import codes
+from results import check_measured, codes
 
 CARD = "pci0000:00/0000:03:00.0"
 
@@ -188,9 +188,10 @@ def test_graces_meters_are_counted_once(machine, gpu, boundary, watts):
     ):
         add_acpi_meter(machine, number, draw, f"{part} Power Socket 0")
     if gpu:
-        machine.add_gpus(350, names=gpu)
+        machine.add_gpus(350, names=gpu, tick_s=0)
     power = machine.measure(["sleep", "0.3"])["mean_power"]
-    assert (power["boundary"], power["value"]) == (boundary, approx(watts, rel=0.06))
+    assert power["boundary"] == boundary
+    check_measured(power, watts)
 
 
 def test_of_several_sensors_of_the_system_one_counts(machine):

@@ -188,7 +188,7 @@ def test_a_shared_rating_cancels_in_a_multiple(machine):
         store(machine, name, Trace().clocks(threads), values=right(count))
     multiple = machine.json("ladder")["steps"][0]["total"]["multiple"]
     assert (multiple["value"], multiple["kind"]) == (approx(3), "estimated")
-    assert multiple["high"] is None or multiple["high"] < 3.05
+    assert (multiple["low"], multiple["high"]) == approx((3, 3), rel=0.01)
 
 
 def test_imported_rows_and_a_damaged_run(machine):

@@ -57,7 +57,7 @@ def test_joules_per_token_are_power_over_throughput(machine, mock_llm):
     steps = [list(map(float, line.split())) for line in (machine.folder / "load").open()]
     timed = steps[[i for i, (_, watts) in enumerate(steps) if watts == 400][1] :]
     drawn_j = sum((b[0] - a[0]) * a[1] for a, b in zip(timed, timed[1:]) if a[1] > 50)
-    assert run["per_unit"]["value"] == pytest.approx(drawn_j / (3 * 41), rel=0.05)
+    assert run["per_unit"]["value"] == pytest.approx(drawn_j / (3 * 41), rel=0.02)
     assert run["per_unit"]["kind"] == "measured"
     assert run["per_request"]["value"] == pytest.approx(41 * run["per_unit"]["value"])
     assert run["per_1000_tokens"]["value"] == pytest.approx(run["per_unit"]["value"] / 3.6)
@@ -67,7 +67,7 @@ def test_joules_per_token_are_power_over_throughput(machine, mock_llm):
     assert run["idle_share"]["value"] == pytest.approx(50 / run["mean_power"]["value"], rel=0.02)
     for part, watts in ("prefill", 400), ("decode", 200):
         drawn = result[part]["per_unit"]["value"] * result[part]["tokens_per_s"]
-        assert drawn == pytest.approx(watts, rel=0.1)
+        assert drawn == pytest.approx(watts, rel=0.05)
     assert run["latency"]["first_token_s"]["p50"] >= 0.39
     assert run["latency"]["per_token_s"]["count"] == 3 * 40
     assert run["idle"]["state"] == run["configuration"]["baseline"] == "loaded"

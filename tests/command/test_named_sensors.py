@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from pytest import approx
-from results import codes
+from results import check_measured, codes
 from traces import Trace
 
 
@@ -83,9 +83,9 @@ def test_a_command_that_hangs_is_ended_and_its_line_is_not_stored(machine):
     [("gpu-board", 80), ("gpu-board,adds", 150), ("cpu-package", 150), ("module", 80)],
 )
 def test_a_named_part_replaces_what_it_may_overlap(machine, settings, watts):
-    machine.add_gpus(70)
+    machine.add_gpus(70, tick_s=0)
     run = machine.measure(["sleep", "0.3"], "--sensor", f"command:echo 80 W,boundary={settings}")
-    assert run["mean_power"]["value"] == approx(watts, rel=0.06)
+    check_measured(run["mean_power"], watts)
 
 
 def test_fault_7a_a_total_that_slips_back_is_not_a_restart(machine):
@@ -143,7 +143,7 @@ def slow_run(machine, seconds, **cadence):
 def test_a_slow_meters_interval_is_the_swing_over_a_refresh_and_a_half(machine):
     run = slow_run(machine, 100, refresh_s=10)
     assert run["energy"]["value"] == approx(20000, rel=0.001)
-    assert run["energy"]["value"] - run["energy"]["low"] == approx(150 * 15, rel=0.1)
+    assert run["energy"]["value"] - run["energy"]["low"] == approx(150 * 15, rel=0.005)
     assert "5 min 00 s would do" in str(run["notes"])
 
 

@@ -22,7 +22,7 @@ def test_every_command_gives_one_unit_the_same_energy(machine):
     shown = machine.json("show", "small")
     (compared,) = machine.json("compare", "small", "large")["comparisons"]
     report = machine.json("report")
-    sides = "--once small/train --each small --versus large".split()
+    sides = ["--once", "small/train", "--each", "small", "--versus", "large"]
     for figure in (
         shown["per_unit"],
         compared["total"]["a"],

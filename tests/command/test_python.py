@@ -7,6 +7,7 @@ import textwrap
 
 import pytest
 from pytest import approx
+from results import check_measured
 
 PRELUDE = """
 import json, os, sys, time, warnings
@@ -56,8 +57,8 @@ def test_each_span_has_its_own_energy_at_once_and_after_the_meter_has_gone(pytho
                 r.units = 6
         tell(first, r.to_dict(), m["predict"].to_dict())
     """)
-    assert first["energy"]["value"] == approx(100 * first["duration_s"], rel=0.05)
-    assert second["energy"]["value"] == approx(300 * second["duration_s"], rel=0.05)
+    check_measured(first["energy"], 100 * first["duration_s"])
+    check_measured(second["energy"], 300 * second["duration_s"])
     assert second["per_unit"]["value"] == approx(second["energy"]["value"] / 6)
     assert first["per_unit"]["unit"] == second["per_unit"]["unit"] == "J/forecast"
     assert (both["count"], both["units"]) == (2, 30)
@@ -83,6 +84,7 @@ def test_one_span_among_dense_marks_gets_its_whole_time(python):
 
 
 def test_under_run_regions_are_readable_and_idle_takes_a_baseline(python, machine):
+    machine.add_gpus(100, tick_s=0)
     power, idle, baseline = python(
         """
         idle = joulemark.idle(0.8)
@@ -93,7 +95,7 @@ def test_under_run_regions_are_readable_and_idle_takes_a_baseline(python, machin
         """,
         under_run=True,
     )
-    assert (power, idle, baseline) == (approx(100, 0.05), approx(100, 0.05), "bare")
+    assert (power, idle, baseline) == (approx(100, 0.02), approx(100, 0.02), "bare")
     run = machine.json("show")
     assert run["idle"]["value"] == idle
     assert run["metrics"] == [{"name": "mase", "item": "Seoul", "value": 0.66, "count": 1}]
@@ -443,7 +445,7 @@ def test_the_c_example_meters_itself(machine):
     (region,) = run["regions"]
     joules = [float(line.split()[2]) for line in done.stdout.splitlines() if line[:4] == "size"]
     assert len(joules) == region["count"] == 3
-    assert sum(joules) == approx(100 * region["duration_s"], rel=0.1)
+    assert sum(joules) == approx(100 * region["duration_s"], rel=0.03)
     assert "whole run" in done.stdout and done.stderr == ""
     assert (run["name"], run["status"]) == ("live", "complete")
 

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 from pytest import approx
-from results import code_list, codes
+from results import check_measured, code_list, codes
 
 
 def mean_w(run):
@@ -30,12 +30,13 @@ def test_a_region_shorter_than_a_tick_gets_its_energy_and_its_share_above_idle(m
     on_s, off_s = (float(line.split()[0]) for line in done.stdout.splitlines())
     run = machine.json("show")
     (region,) = run["regions"]
-    assert (run["idle"]["value"], run["idle"]["state"]) == (approx(100, rel=0.01), "bare")
-    assert region["energy"]["value"] == approx(
-        100 * region["duration_s"] + 300 * (off_s - on_s), 0.07
-    )
+    idle = run["idle"]
+    assert idle["state"] == "bare"
+    assert idle["value"] == approx(100, abs=1 + idle["high"] - idle["low"])
+    check_measured(region["energy"], 100 * region["duration_s"] + 300 * (off_s - on_s), rel=0.02)
     assert region["per_unit"]["value"] == approx(region["energy"]["value"] / 4)
-    assert run["above_idle"]["value"] == approx(300 * (off_s - on_s), abs=2)
+    above_j = 300 * (off_s - on_s) + (100 - idle["value"]) * run["duration_s"]
+    assert run["above_idle"]["value"] == approx(above_j, abs=2)
 
 
 def test_a_baseline_shorter_than_a_tick_still_gives_idle(machine):

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from mock_llm import DIALECTS
 from pytest import approx
+from results import check_measured
 from scipy import stats
 from workings import check_workings
 
@@ -252,11 +253,11 @@ def test_energy_per_correct_answer_is_that_of_the_questions(score, bank, machine
         time.sleep(0.03)
         return knows(body) if asked(body)[0][-1] in "01" else saying("A")
 
-    machine.add_gpus(100)
+    machine.add_gpus(100, tick_s=0)
     result = score(*bank(4, 4, 4, 4, 4), reply=reply)
     (region,) = result["regions"]
     assert (region["name"], region["units"], result["correct"]) == ("questions", 5, 2)
-    assert result["per_correct"]["value"] == approx(100 * region["duration_s"] / 2, rel=0.05)
+    check_measured(result["per_correct"], 100 * region["duration_s"] / 2)
     assert result["per_correct"]["boundary"] == ["gpu-board"]
     narrowed = machine.json("show", "--boundary", "dram")
     assert narrowed["per_correct"]["kind"] == "missing"

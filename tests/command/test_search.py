@@ -193,13 +193,13 @@ def test_a_metric_named_energy_is_not_the_meters(machine):
 
 
 def test_a_regions_energy_is_that_of_its_own_trial(machine):
-    machine.add_gpus(50)
+    machine.add_gpus(50, tick_s=0)
     steps = machine.steps("watts {w} sleep 0.3 begin work sleep 0.3 end work 0 sleep 0.3")
     options = ["--param", "w=100,300", "--minimize", "energy:work", "--repeats", "1", "--idle", "0"]
     result = machine.json("search", *options, "--constraint", "time:work>0", "--", *steps)
     for each in result["trials"] + result["front"]:
         watts = each["metrics"]["energy:work"] / each["metrics"]["time:work"]
-        assert watts == pytest.approx(each["params"]["w"], rel=0.1)
+        assert watts == pytest.approx(each["params"]["w"], rel=0.02)
     figure = result["front"][0]["figures"]["energy:work"]
     assert (figure["kind"], figure["boundary"]) == ("measured", ["gpu-board"])
 

@@ -79,7 +79,7 @@ def test_tokens_outlast_a_restart_and_give_joules_per_token(host):
 
     with web(metrics) as address, Exporter(host, "--llm", address) as exporter:
         [joules] = exporter.wait_for("llm_joules_per_token", "gpu-board")
-        assert joules == approx(200 / 50, rel=0.15)
+        assert joules == approx(200 / 50, rel=0.05)
         mode[0] = "down"
         host.wait_until(lambda: exporter.values("llm_up") == [0])
         assert exporter.values("llm_tokens_total") + exporter.values("llm_joules_per_token") == []
@@ -139,7 +139,7 @@ def test_another_machine_is_measured_by_its_own_sensors_and_clock(machine, host)
     assert card["id"].startswith("GPU-2222") and card["id"].endswith(address)
     assert (run["energy"]["kind"], run["energy"]["boundary"]) == ("measured", ["gpu-board"])
     energy = run["regions"][0]["energy"]
-    assert energy["value"] == approx(drawn_j(host, 300), rel=0.1)
+    assert energy["value"] == approx(drawn_j(host, 300), rel=0.03)
     assert energy["high"] - energy["value"] >= 0.02 * 250  # half the round trip, by the swing
 
 
@@ -167,7 +167,7 @@ def test_the_same_machine_lends_its_cpu_and_each_device_counts_once(machine, hos
     assert sorted(s["id"][:9] for s in run["sensors"]) == ["GPU-11111", "package-0"]
     energy = run["energy"]
     assert (energy["kind"], energy["boundary"]) == ("measured", ["cpu-package", "gpu-board"])
-    assert energy["value"] / run["duration_s"] == approx(140, rel=0.05)
+    assert energy["value"] / run["duration_s"] == approx(140, rel=0.02)
     assert energy["high"] - energy["value"] >= 0.999
 
 
@@ -200,4 +200,4 @@ def test_llm_measures_a_remote_server_by_its_machine(machine, host):
         run = machine.json("llm", *quick, "--sensor", f"joulemark:{address}")
     per_token = run["results"][0]["per_unit"]
     assert (per_token["kind"], per_token["boundary"]) == ("measured", ["gpu-board"])
-    assert per_token["value"] == approx(drawn_j(host, 200) / run["units"], rel=0.15)
+    assert per_token["value"] == approx(drawn_j(host, 200) / run["units"], rel=0.03)

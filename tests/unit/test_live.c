@@ -32,8 +32,8 @@ static void a_region_and_a_window_of_it_are_read_as_structs(G_GNUC_UNUSED void *
     assert_int_equal(jm_live_read(live, "a b%", &window, &part), 0);
     assert_int_equal(whole.energy.kind, JM_LIVE_MEASURED);
     assert_int_equal(whole.above_idle.kind, JM_LIVE_MISSING);
-    assert_float_equal(whole.per_unit.value, 100 * whole.duration_s / 4, whole.duration_s * 2);
-    assert_float_equal(part.per_unit.value, 4 * part.energy.value, 1e-3);
+    assert_near(whole.per_unit.value, 100 * whole.duration_s / 4, whole.duration_s * 2);
+    assert_near(part.per_unit.value, 4 * part.energy.value, 1e-3);
     assert_int_equal(jm_live_stop(live, JM_LIVE_COMPLETE), -1);
     jm_live_close(live);
     assert_int_equal(jm_marks_status(), JM_MARKS_NO_METER);
