@@ -1,7 +1,7 @@
 #include "bench/contrast.h"
 
 #include "bench/result.h"
-#include "run/units.h"
+#include "figure/per_unit.h"
 #include "stats/mean.h"
 
 #include <math.h>

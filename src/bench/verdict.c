@@ -3,7 +3,7 @@
 
 #include "bench/result.h"
 #include "figure/error.h"
-#include "run/units.h"
+#include "figure/per_unit.h"
 
 #include <math.h>
 

@@ -127,10 +127,6 @@ json_t *jm_units_source_json(json_t *names) {
     return json_pack("{ss so}", "name", name->str, "names", names);
 }
 
-const char *jm_units_source(const json_t *result) {
-    return jm_json_get_text(json_object_get(result, JM_PER_UNIT_OF), "name", NULL);
-}
-
 JmFigure jm_units_divide(JmFigure energy, JmUnits units) {
     g_autofree char *unit = g_strconcat(energy.unit, "/", units.name ? units.name : "unit", NULL);
     return units.refusal ? jm_figure_missing(unit, energy.boundary, units.refusal)

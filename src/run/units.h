@@ -2,10 +2,8 @@
  * that of. docs/figures.md has the rule. */
 #pragma once
 
+#include "figure/per_unit.h"
 #include "run/evidence.h"
-
-/* The key under which a run or a benched result holds the figures of those regions. */
-#define JM_PER_UNIT_OF "per_unit_of"
 
 typedef struct {
     double count;        /* NaN if a run's regions do not add up to one count */
@@ -27,9 +25,6 @@ JmUnits jm_units_choose(const JmJournal *journal, const GArray *regions, GPtrArr
 
 /* {"name", "names"} for those regions' names, a JSON array, which it takes. */
 json_t *jm_units_source_json(json_t *names);
-
-/* The "name" under JM_PER_UNIT_OF; NULL if all of the result is divided, or none of it. */
-const char *jm_units_source(const json_t *result);
 
 JmFigure jm_units_divide(JmFigure energy, JmUnits units);
 
