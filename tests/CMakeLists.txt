@@ -36,6 +36,10 @@ foreach(source ${probes})
   target_link_libraries(${name} PRIVATE core)
 endforeach()
 
+# Its suite builds this under ThreadSanitizer. Here it only gets its flags, for clang-tidy.
+add_library(marks_race OBJECT EXCLUDE_FROM_ALL integration/aarch64/marks_race.c)
+target_link_libraries(marks_race PRIVATE core)
+
 file(GLOB units CONFIGURE_DEPENDS unit/test_*.c)
 foreach(source ${units})
   get_filename_component(name ${source} NAME_WE)
