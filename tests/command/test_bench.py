@@ -69,7 +69,10 @@ def test_it_needs_no_count_of_runs_and_loops_short_work(machine):
     machine.add_gpus(150, tick_s=0)
     run = bench(machine, "--idle=0", "--max-time=1", "--precision=50", line(machine, "sleep 0.005"))
     (result,) = run["results"]
-    assert len(result["samples"]) >= 5 and result["runs"] > len(result["samples"])
+    assert len(result["samples"]) >= 5
+    # A batch lasts 0.2 s, which one execution may nearly fill on a busy machine.
+    slowest_s = max(result["time"]["value"], result["cold"]["time"]["value"])
+    assert result["runs"] >= len(result["samples"]) * (2 if slowest_s < 0.05 else 1)
     check_measured(result["mean_power"], 150)
     assert run["bench"]["stopped"] in ("precision", "time")
 
