@@ -45,7 +45,7 @@ Where a command takes a _RUN_, that is a stored run's id, name or path.
 *JOULEMARK_DIR*
 	Where runs are stored, in place of _./joulemark-runs_.
 
-*JOULEMARK_SHELLY_PASSWORD*, *JOULEMARK_TASMOTA_PASSWORD*, *JOULEMARK_REDFISH_PASSWORD*, *JOULEMARK_HOME_ASSISTANT_TOKEN*
+*JOULEMARK_SHELLY_PASSWORD*, *JOULEMARK_TASMOTA_PASSWORD*, *JOULEMARK_REDFISH_PASSWORD*, *JOULEMARK_HOME_ASSISTANT_TOKEN*, *JOULEMARK_SERVE_TOKEN*
 	The secret of a meter that *--sensor* names.
 
 *JOULEMARK_API_KEY*
@@ -61,7 +61,7 @@ Where a command takes a _RUN_, that is a stored run's id, name or path.
 *JOULEMARK_MARKS*, *JOULEMARK_RUN*
 	Set for the metered command: where its marks go, and the run's id.
 
-*CUDA_VISIBLE_DEVICES*
+*CUDA_VISIBLE_DEVICES*, *ROCR_VISIBLE_DEVICES*, *HIP_VISIBLE_DEVICES*
 	The GPUs that are metered, unless *--gpu* names others.
 
 *NO_COLOR*
