@@ -13,6 +13,10 @@ def ends(figure):
     return figure["low"], figure["high"]
 
 
+def joules(run):
+    return run["energy"]["value"]
+
+
 def check_measured(figure, true, rel=0.005):
     """A meter that a busy machine held up must say so: only its stated resolution excuses it."""
     allowed = rel * true + 2 * figure["uncertainty"]["resolution"]

@@ -7,15 +7,10 @@ import shlex
 import pytest
 from pytest import approx
 from results import codes, ends
-from traces import RATING, Trace
+from traces import RATING, Trace, store
 from workings import check_workings
 
 KWH = 3.6e6
-
-
-def store(machine, name, trace):
-    folder = machine.runs / f"20270101-000000-{len(list(machine.runs.glob('*'))):06}-abcd"
-    return trace.add("fact", -2, name="name", text=json.dumps(name)).write(folder)
 
 
 def ask(machine, line):

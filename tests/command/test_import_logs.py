@@ -4,7 +4,7 @@ import random
 from datetime import datetime, timedelta
 
 import pytest
-from results import codes
+from results import codes, joules
 
 START = datetime(2024, 5, 31, 10, 0, 0)
 UNIX = 1717149600  # the same, in UTC
@@ -25,10 +25,6 @@ def watts(values, step=1):
 
 def smi_time(seconds):
     return (START + timedelta(seconds=seconds)).strftime("%Y/%m/%d %H:%M:%S.%f")[:-3]
-
-
-def joules(run):
-    return run["energy"]["value"]
 
 
 @pytest.mark.parametrize("hole", ["nan", "[N/A]", "null", "unavailable", ""])

@@ -4,6 +4,7 @@ import csv
 import json
 
 import pytest
+from results import joules
 
 HEADER = (
     "timestamp,project_name,run_id,duration,cpu_energy,gpu_energy,ram_energy,energy_consumed,"
@@ -13,10 +14,6 @@ HEADER = (
 FLUSHED = "2024-05-31T10:00:10,p,a,10,0.0003,0.0009,0.0003,0.0015,2.8.0,1 x NVIDIA T4,N,1.5\n"
 STOPPED = "2024-05-31T10:00:20,p,a,20,0.0006,0.0018,0.0006,0.003,2.8.0,1 x NVIDIA T4,N,1.5\n"
 NO_GPU = "2024-05-31T11:00:00,q,b,5,0.0007,0,0.0003,0.001,2.8.0,1 x NVIDIA T4,N,1.0\n"
-
-
-def joules(run):
-    return run["energy"]["value"]
 
 
 def test_codecarbons_rows_are_not_summed_and_its_pue_is_taken_out(machine):

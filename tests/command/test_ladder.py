@@ -1,11 +1,11 @@
 """`ladder` on published figures, hand-written traces and the other commands' real output."""
 
-import json
 import re
 import shlex
 
 import model_files
 import pytest
+import traces
 from pytest import approx
 from results import codes
 from scipy import stats
@@ -29,8 +29,7 @@ def near(value):
 def store(machine, name, trace, metric="accuracy", values=()):
     for item, value in values.items() if isinstance(values, dict) else enumerate(values):
         trace.add("metric", 10, name=metric, value=value, text=item)
-    folder = machine.runs / f"20270101-000000-{len(list(machine.runs.glob('*'))):06}-abcd"
-    return trace.add("fact", -2, name="name", text=json.dumps(name)).write(folder)
+    return traces.store(machine, name, trace)
 
 
 def model(watts, rate=1, idle=13.834, **facts):

@@ -61,3 +61,9 @@ class Trace:
                 sorted(self.rows, key=lambda row: (row["time_s"], row["record"] == "stop"))
             )
         return folder
+
+
+def store(machine, name, trace):
+    """As the latest of the machine's runs."""
+    folder = machine.runs / f"20270101-000000-{len(list(machine.runs.glob('*'))):06}-abcd"
+    return trace.add("fact", -2, name="name", text=json.dumps(name)).write(folder)
