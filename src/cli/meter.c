@@ -6,6 +6,7 @@
 #include "meter/control.h"
 #include "meter/node.h"
 #include "os/self.h"
+#include "report/view.h"
 
 static void keep_quiet(G_GNUC_UNUSED const char *message) {
 }
@@ -25,6 +26,7 @@ static gboolean parse(char **argv, JmCliMetering *metering, char **door_name, GE
         g_set_error(error, JM_ERROR, JM_ERROR_USAGE, "'%s' is not an option", *words);
     if (!words || *words || !jm_cli_metering_finish(metering, error))
         return FALSE;
+    metering->options.view = jm_view;
     if (quiet)
         metering->options.warn = keep_quiet;
     if (folder)

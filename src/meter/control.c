@@ -3,7 +3,6 @@
 #include "figure/error.h"
 #include "meter/bench_host.h"
 #include "meter/desk.h"
-#include "meter/view.h"
 #include "sampler/baseline.h"
 
 static char *refuse(const char *why, GError **error) {
@@ -185,7 +184,7 @@ static char *answer(JmMeter *meter, const char *request, gboolean from_parent, G
     if (*error)
         return NULL;
     g_autoptr(json_t) result = json_loads(line, 0, NULL);
-    char *view = result ? jm_view(result, parts[1]) : NULL;
+    char *view = result ? jm_meter_view(meter, result, parts[1]) : NULL;
     return view ? view : refuse("the meter cannot answer in that format", error);
 }
 

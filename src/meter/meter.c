@@ -10,6 +10,7 @@
 #include "sampler/baseline.h"
 #include "sensor/cpu_clock.h"
 #include "sensor/cpu_rating.h"
+#include "trace/redact.h"
 
 #include <stdatomic.h>
 
@@ -113,8 +114,9 @@ void jm_meter_add_note(JmMeter *meter, const char *code, const char *text) {
 
 static void describe_machine(JmMeter *meter, const char *sysfs) {
     const JmMeterOptions *options = meter->options;
-    if (options->name)
-        jm_recorder_add_fact(meter->recorder, "name", jm_json_text(options->name));
+    g_autofree char *name = options->name ? jm_redact_label(options->name) : NULL;
+    if (name)
+        jm_recorder_add_fact(meter->recorder, "name", json_string(name));
     g_autoptr(json_t) facts = jm_provenance_of_machine(sysfs);
     json_object_set_new(facts, "accounting", jm_accounting_to_json(&options->accounting));
     json_object_set_new(facts, "blind_spots", jm_survey_blind_spots_json(meter->survey));
@@ -320,6 +322,10 @@ gboolean jm_meter_start(JmMeter *meter) {
     meter->phase = JM_METER_RUNNING;
     work(meter);
     return TRUE;
+}
+
+char *jm_meter_view(const JmMeter *meter, json_t *result, const char *format) {
+    return meter->options->view ? meter->options->view(result, format) : NULL;
 }
 
 JmMeterPhase jm_meter_phase(const JmMeter *meter) {

@@ -13,6 +13,7 @@ typedef struct {
     void (*warn)(const char *message); /* for what the user should hear of before the end */
     GStrv sensors;                     /* the values of --sensor, or NULL */
     const char *cgroup; /* the folder of one that is the workload, whatever is followed; or NULL */
+    char *(*view)(json_t *result, const char *format); /* renders one for a client; or NULL */
 } JmMeterOptions;
 
 /* How the work ended. */
@@ -60,6 +61,9 @@ json_t *jm_meter_sensor_ids(const JmMeter *meter);
 /* Takes the baseline and starts the run. FALSE if the parent died or hurried it first. */
 gboolean jm_meter_start(JmMeter *meter);
 JmMeterPhase jm_meter_phase(const JmMeter *meter);
+
+/* As the options' `view` has it; NULL if that does not know the format. */
+char *jm_meter_view(const JmMeter *meter, json_t *result, const char *format);
 
 /* The value for JOULEMARK_MARKS, and the run's folder. Either is NULL if it could not be made. */
 const char *jm_meter_marks_path(const JmMeter *meter);

@@ -14,6 +14,11 @@
 /* What follows "pass: " where that is a program or a file that could not be opened. */
 #define COMPLAINT "(?:(?:command )?not found|no such file|permission denied|is a directory)"
 #define USER_OPTION "(?:-u|--(?:proxy-)?user)"
+/* Keys that show their issuer, wherever they stand. */
+#define ISSUED_KEY                                                                                 \
+    "(?-i)(?<![A-Za-z0-9])(?:(?:sk-|glpat-|xox[a-z]-|nvapi-|AIza)[\\w-]{16,}+"                     \
+    "|(?:hf|gh[pousr]|gsk)_[A-Za-z0-9]{16,}+|github_pat_\\w++|A[KS]IA[A-Z0-9]{16}"                 \
+    "|eyJ[\\w-]{8,2000}+\\.[\\w.-]{8,}+)"
 
 /* Each alternative matches just the secret; \K drops what leads up to it. */
 static const char SECRET[] =
@@ -32,10 +37,7 @@ static const char SECRET[] =
     /* curl's -u user:password */
     "|(?<!\\S)" USER_OPTION "[\\s=]*+[\"']?[^\\s:]{1,200}+:\\K[^\\s\"']++"
     "|\\bBearer\\s++\\K[^\\s\"']++"
-    /* keys that show their issuer, wherever they stand */
-    "|(?-i)(?<![A-Za-z0-9])(?:(?:sk-|glpat-|xox[a-z]-|nvapi-|AIza)[\\w-]{16,}+"
-    "|(?:hf|gh[pousr]|gsk)_[A-Za-z0-9]{16,}+|github_pat_\\w++|A[KS]IA[A-Z0-9]{16}"
-    "|eyJ[\\w-]{8,2000}+\\.[\\w.-]{8,}+)";
+    "|" ISSUED_KEY;
 
 static GRegex *compile(const char *pattern) {
     return g_regex_new(pattern, G_REGEX_CASELESS, 0, NULL);
@@ -59,8 +61,54 @@ char *jm_redact_text(const char *text) {
     return redact(any_secret(), text);
 }
 
+/* Every mark comes by here, so the pattern is tried only on a name that has a sign of it. */
+static gboolean may_hold_secret(const char *name) {
+    enum { SHORTEST_KEY = 19 };
+    static const char *const SIGNS[] = {"sk-", "glpat-", "xox",         "nvapi-", "AIza", "hf_",
+                                        "gh",  "gsk_",   "github_pat_", "AKIA",   "ASIA", "eyJ"};
+    for (size_t i = 0, length = strlen(name); length >= SHORTEST_KEY && i < G_N_ELEMENTS(SIGNS);
+         i++)
+        if (strstr(name, SIGNS[i]))
+            return TRUE;
+    return FALSE;
+}
+
 char *jm_redact_name(const char *name) {
-    return strstr(name, "://") ? jm_redact_text(name) : NULL;
+    static GRegex *key;
+    if (strstr(name, "://"))
+        return jm_redact_text(name);
+    if (!may_hold_secret(name))
+        return NULL;
+    if (g_once_init_enter(&key))
+        g_once_init_leave(&key, compile(ISSUED_KEY));
+    return redact(key, name);
+}
+
+void jm_redact_json(json_t *value) {
+    const char *key;
+    size_t index;
+    json_t *member;
+    g_autofree char *safe = json_is_string(value) ? jm_redact_name(json_string_value(value)) : NULL;
+    if (safe)
+        json_string_set(value, safe);
+    json_object_foreach(value, key, member) jm_redact_json(member);
+    json_array_foreach(value, index, member) jm_redact_json(member);
+}
+
+static gboolean hide_unless_a_number(const GMatchInfo *match, GString *out,
+                                     G_GNUC_UNUSED void *unused) {
+    g_autofree char *found = g_match_info_fetch(match, 0);
+    size_t digits = strspn(found, "0123456789");
+    gboolean is_small_number = digits <= 3 && !found[digits + (found[digits] == ',')];
+    g_string_append(out, is_small_number ? found : JM_REDACTED);
+    return FALSE;
+}
+
+char *jm_redact_label(const char *label) {
+    g_autofree char *valid = g_utf8_make_valid(label, -1);
+    char *safe =
+        g_regex_replace_eval(any_secret(), valid, -1, 0, 0, hide_unless_a_number, NULL, NULL);
+    return safe ? safe : g_strdup(JM_REDACTED);
 }
 
 GStrv jm_redact_command(const char *const *argv) {

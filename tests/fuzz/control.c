@@ -2,6 +2,7 @@
  * nothing. The functions of os/channel.h are defined here, so the linker leaves out the real ones.
  */
 #include "meter/control.h"
+#include "report/view.h"
 
 struct JmChannel {
     const guint8 *data;
@@ -45,7 +46,7 @@ int LLVMFuzzerTestOneInput(const guint8 *data, size_t size) {
     g_setenv("JOULEMARK_DIR", __FILE__ "/runs", TRUE);
     g_setenv("JOULEMARK_SYSFS", __FILE__ "/sys", TRUE);
     g_setenv("CUDA_VISIBLE_DEVICES", "", TRUE);
-    JmMeterOptions options = {.warn = keep_quiet};
+    JmMeterOptions options = {.warn = keep_quiet, .view = jm_view};
     JmMeter *meter = jm_meter_new(&options, NULL);
     g_assert(meter && jm_meter_start(meter));
     JmLink *link = jm_link_new(&(JmChannel){data, size});

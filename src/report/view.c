@@ -1,4 +1,4 @@
-#include "meter/view.h"
+#include "report/view.h"
 
 #include "figure/digits.h"
 #include "report/summary.h"
