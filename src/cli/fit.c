@@ -8,6 +8,7 @@
 #include "report/fit_text.h"
 #include "sensor/sensor.h"
 #include "store/store.h"
+#include "trace/redact.h"
 
 #include <math.h>
 
@@ -110,9 +111,10 @@ static json_t *fit(GStrv words, const Options *options, GError **error) {
         return NULL;
     query.devices = (const JmFitDevice *)(void *)devices->data;
     query.device_count = devices->len;
-    json_t *result = json_pack("{si sn so ss so ss}", "format", JM_FORMAT, "id", "name",
-                               jm_json_text(options->name ? options->name : model->name), "kind",
-                               "fit", "started_at", jm_provenance_now(), "status", "complete");
+    g_autofree char *name = jm_redact_label(options->name ? options->name : model->name);
+    json_t *result =
+        json_pack("{si sn ss ss so ss}", "format", JM_FORMAT, "id", "name", name, "kind", "fit",
+                  "started_at", jm_provenance_now(), "status", "complete");
     json_object_update_new(result, jm_fit_to_json(model, query));
     return result;
 }

@@ -3,6 +3,7 @@
 #include "figure/error.h"
 #include "model/precision.h"
 #include "stats/proportion.h"
+#include "trace/redact.h"
 
 #include <math.h>
 
@@ -19,7 +20,8 @@ json_t *jm_import_origin(const JmImport *import, const char *identity, double re
 
 json_t *jm_import_name(const JmImport *import, const json_t *earlier, const char *own) {
     const char *given = import->options->name;
-    return jm_json_text(given ? given : jm_json_get_text(earlier, "name", own));
+    g_autofree char *name = jm_redact_label(given ? given : jm_json_get_text(earlier, "name", own));
+    return json_string(name);
 }
 
 void jm_import_add(JmImport *import, json_t *run, const char *identity, double reach) {
@@ -32,6 +34,7 @@ void jm_import_add(JmImport *import, json_t *run, const char *identity, double r
     json_t *earlier = json_array_get(same, 0);
     json_object_set_new(run, "name",
                         jm_import_name(import, earlier, jm_json_get_text(run, "name", "")));
+    jm_redact_json(run); /* as the earlier one was, to which it is compared */
     jm_shelf_add(import->shelf, run, earlier, NULL);
 }
 

@@ -3,6 +3,7 @@
 #include "import/series.h"
 #include "run/run.h"
 #include "sampler/pace.h"
+#include "trace/redact.h"
 #include "trace/trace.h"
 
 #include <math.h>
@@ -107,6 +108,7 @@ void jm_log_trace_add_sensor(JmLogTrace *trace, const JmSensorInfo *info, gboole
 }
 
 void jm_log_trace_add_fact(JmLogTrace *trace, const char *key, json_t *value) {
+    jm_redact_json(value);
     g_autofree char *text = jm_json_line(value);
     put(trace, &(JmRecord){JM_RECORD_FACT, .name = key, .text = text});
     json_decref(value);

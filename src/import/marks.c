@@ -3,6 +3,7 @@
 #include "figure/error.h"
 #include "intake/pairer.h"
 #include "store/store.h"
+#include "trace/redact.h"
 #include "trace/trace.h"
 
 #include <math.h>
@@ -11,9 +12,14 @@ enum { NAME, BEGIN, END, UNITS, UNIT, COLUMNS };
 static const char *const NAMES[COLUMNS] = {"name|region", "begin|start|from|start time|begin time",
                                            "end|stop|to|end time|stop time", "units", "unit"};
 
+static const char *keep_text(GStringChunk *texts, const char *text) {
+    g_autofree char *safe = text ? jm_redact_name(text) : NULL;
+    return g_string_chunk_insert_const(texts, safe ? safe : text ? text : "");
+}
+
 static void keep(GArray *records, GStringChunk *texts, JmRecord record) {
-    record.name = g_string_chunk_insert_const(texts, record.name ? record.name : "");
-    record.text = g_string_chunk_insert_const(texts, record.text ? record.text : "");
+    record.name = keep_text(texts, record.name);
+    record.text = keep_text(texts, record.text);
     g_array_append_val(records, record);
 }
 

@@ -110,8 +110,7 @@ static gboolean fail(const char *path, GError **error) {
 
 const char *jm_shelf_new_trace(JmShelf *shelf, GError **error) {
     char *path = g_build_filename(shelf->root, ".import-XXXXXX", NULL);
-    int file =
-        g_mkdir_with_parents(shelf->root, 0777) == 0 ? g_mkstemp_full(path, O_RDWR, 0666) : -1;
+    int file = g_mkdir_with_parents(shelf->root, JM_STORE_MODE) == 0 ? g_mkstemp(path) : -1;
     if (file < 0) {
         fail(shelf->root, error);
         g_free(path);

@@ -45,7 +45,9 @@ void jm_recorder_add(JmRecorder *recorder, const JmRecord *record) {
 }
 
 void jm_recorder_add_json(JmRecorder *recorder, JmRecord record, const json_t *text) {
-    g_autofree char *line = jm_json_line(text);
+    g_autoptr(json_t) safe = json_deep_copy(text);
+    jm_redact_json(safe);
+    g_autofree char *line = jm_json_line(safe);
     record.text = line;
     jm_recorder_add(recorder, &record);
 }
@@ -57,9 +59,9 @@ void jm_recorder_add_fact(JmRecorder *recorder, const char *key, json_t *value) 
 }
 
 void jm_recorder_add_note(JmRecorder *recorder, int sensor, const char *code, const char *text) {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    jm_recorder_add(
-        recorder, &(JmRecord){JM_RECORD_NOTE, sensor, jm_os_now_ns(), .name = code, .text = valid});
+    g_autofree char *valid = g_utf8_make_valid(text, -1), *safe = jm_redact_name(valid);
+    jm_recorder_add(recorder, &(JmRecord){JM_RECORD_NOTE, sensor, jm_os_now_ns(), .name = code,
+                                          .text = safe ? safe : valid});
 }
 
 static void report_unstored(JmRecorder *recorder, const char *what, const GError *cause) {

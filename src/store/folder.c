@@ -7,11 +7,13 @@
 #include "store/job_folder.h"
 #include "store/owner.h"
 #include "store/result_file.h"
+#include "trace/redact.h"
 #include "trace/trace.h"
 
 #include <glib/gstdio.h>
 
-gboolean jm_store_save(const char *folder, const json_t *run, GError **error) {
+gboolean jm_store_save(const char *folder, json_t *run, GError **error) {
+    jm_redact_json(run);
     g_autofree char *path = g_build_filename(folder, JM_RESULT_FILE, NULL);
     return jm_result_file_write(path, run, error);
 }
@@ -102,9 +104,10 @@ static json_t *with_id(json_t *run, const char *folder) {
 }
 
 json_t *jm_store_load(const char *folder, const JmAccounting *accounting, GError **error) {
-    if (!jm_folder_is_run(folder))
-        return jm_job_folder_load(folder, accounting, error);
-    return with_id(load(folder, accounting, error), folder);
+    if (jm_folder_is_run(folder))
+        return with_id(load(folder, accounting, error), folder);
+    return jm_folder_is_closed(folder, error) ? NULL
+                                              : jm_job_folder_load(folder, accounting, error);
 }
 
 gboolean jm_store_has_trace(const char *folder) {

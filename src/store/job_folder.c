@@ -16,6 +16,16 @@ gboolean jm_folder_is_run(const char *folder) {
     return holds(folder, JM_RESULT_FILE) || holds(folder, JM_TRACE_FILE);
 }
 
+gboolean jm_folder_is_closed(const char *folder, GError **error) {
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GDir) directory = g_dir_open(folder, 0, &cause);
+    if (directory || !g_error_matches(cause, G_FILE_ERROR, G_FILE_ERROR_ACCES))
+        return FALSE;
+    g_set_error(error, JM_ERROR, JM_ERROR_FAILED,
+                "%s is private to another user, who can share it with chmod -R go+rX", folder);
+    return TRUE;
+}
+
 static void gather(GPtrArray *runs, const char *folder, int depth) {
     g_autoptr(GDir) directory = depth < DEEPEST ? g_dir_open(folder, 0, NULL) : NULL;
     for (const char *name; directory && (name = g_dir_read_name(directory));) {

@@ -3,6 +3,7 @@
 
 #include "figure/error.h"
 #include "store/job_folder.h"
+#include "trace/redact.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -31,7 +32,7 @@ static gboolean is_id(const char *name) {
 char *jm_store_create(const char *root, GError **error) {
     g_autofree char *id = new_id();
     g_autofree char *folder = g_build_filename(root, id, NULL);
-    if (g_mkdir_with_parents(root, 0777) == 0 && g_mkdir(folder, 0777) == 0)
+    if (g_mkdir_with_parents(root, JM_STORE_MODE) == 0 && g_mkdir(folder, JM_STORE_MODE) == 0)
         return g_steal_pointer(&folder);
     g_set_error(error, JM_ERROR, JM_ERROR_FAILED,
                 "cannot make a run folder in %s: %s; JOULEMARK_DIR names another place", root,
@@ -51,10 +52,12 @@ gboolean jm_store_add(const char *root, json_t *result, GError **error) {
     return FALSE;
 }
 
+/* Another user's run is one too, so that an older run does not pass for the latest. */
 static gboolean is_run_folder(const char *path) {
+    g_autofree char *name = g_path_get_basename(path);
     g_autofree char *first_id =
         jm_folder_is_run(path) ? g_strdup("") : jm_job_folder_first_id(path);
-    return first_id != NULL;
+    return first_id || (is_id(name) && jm_folder_is_closed(path, NULL));
 }
 
 typedef struct {
@@ -81,7 +84,8 @@ GPtrArray *jm_store_folders(const char *root, GError **error) {
     g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
     if (!g_file_test(root, G_FILE_TEST_EXISTS))
         return g_steal_pointer(&folders);
-    g_autoptr(GDir) directory = g_dir_open(root, 0, error);
+    g_autoptr(GDir) directory =
+        jm_folder_is_closed(root, error) ? NULL : g_dir_open(root, 0, error);
     if (!directory)
         return NULL;
     g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(Entry));
@@ -137,6 +141,8 @@ static char *find(const char *root, const char *reference, gboolean for_energy, 
     g_autoptr(GPtrArray) folders = jm_store_folders(root, error);
     if (!folders)
         return NULL;
+    g_autofree char *stored_name = reference ? jm_redact_label(reference) : NULL;
+    reference = stored_name;
     Match best = NOT_IT;
     const char *found = NULL;
     for (guint i = folders->len; i-- > 0 && best != IS_IT;) {

@@ -8,6 +8,10 @@
 /* A job's folder has one that starts like this for each node, and stands for all their runs. */
 #define JM_NODE_PREFIX "node-"
 
+/* Of every folder that joulemark makes in the store, whatever the umask allows: marks and command
+ * lines are their user's own. */
+enum { JM_STORE_MODE = 0700 };
+
 /* JOULEMARK_DIR, or ./joulemark-runs; as an absolute path. */
 char *jm_store_root(void);
 
@@ -15,8 +19,8 @@ char *jm_store_root(void);
  * time and is unique among machines that share the root or merge theirs by copying. */
 char *jm_store_create(const char *root, GError **error);
 
-/* Writes run.json, whole or not at all. */
-gboolean jm_store_save(const char *folder, const json_t *run, GError **error);
+/* Writes run.json, whole or not at all. Changes the run as jm_redact_json does. */
+gboolean jm_store_save(const char *folder, json_t *run, GError **error);
 
 /* Stores a result that has no trace in a new folder, and sets its "id". It needs the keys "format",
  * "kind" and "status". */

@@ -119,7 +119,7 @@ static json_t *read_file(const char *root, const JmStep *step, const char *suffi
 
 static gboolean make_room(const char *path, GError **error) {
     g_autofree char *folder = g_path_get_dirname(path);
-    if (g_mkdir_with_parents(folder, 0777) == 0)
+    if (g_mkdir_with_parents(folder, JM_STORE_MODE) == 0)
         return TRUE;
     g_set_error(error, JM_ERROR, JM_ERROR_FAILED, "cannot make %s: %s", folder, g_strerror(errno));
     return FALSE;

@@ -5,6 +5,7 @@
 #include "findings/ladder.h"
 #include "study/cells.h"
 #include "study/panel.h"
+#include "trace/redact.h"
 
 /* A cell is one line of results: its repeats stand for its single run. */
 static GStrv reported_folders(const JmStudy *study) {
@@ -66,6 +67,7 @@ JmFindings *jm_study_outcome(const JmStudy *study, const char *root, const JmAcc
     const JmStudyCell *first = study->cells->pdata[0];
     json_object_set_new(*result, "servers", json_boolean(first->steps[JM_STEP_LLM]));
     json_object_set_new(*result, "estimates_added", json_boolean(has_added_estimates(cells)));
+    jm_redact_json(*result);
     /* So that a region has one figure throughout the report. */
     const JmAccounting levelled = {.with_estimates = TRUE};
     if (has_added_estimates(cells) && jm_study_has_matrix(study))

@@ -3,6 +3,7 @@
 #include "cost/scenario.h"
 #include "model/size.h"
 #include "study/steps.h"
+#include "trace/redact.h"
 
 #define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
@@ -198,8 +199,9 @@ static gboolean add_cell(JmStudy *study, JmStudyCell place, JmStepSource source,
     const JmYaml *repeats = jm_yaml_get(source.root, "repeats");
     source.repeats = !(repeats && g_strcmp0(repeats->text, "none") == 0) &&
                      picks(repeats, "data", place.data) && picks(repeats, "devices", place.device);
-    place.name = g_strjoin(", ", place.contender, place.data ? place.data : place.device,
-                           place.data ? place.device : NULL, NULL);
+    g_autofree char *name = g_strjoin(", ", place.contender, place.data ? place.data : place.device,
+                                      place.data ? place.device : NULL, NULL);
+    place.name = jm_redact_label(name);
     JmStudyCell *cell = g_memdup2(&place, sizeof place);
     g_ptr_array_add(study->cells, cell);
     return jm_steps_make(cell, source, error);
