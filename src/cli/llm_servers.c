@@ -2,7 +2,9 @@
 
 #include "cli/options.h"
 #include "figure/error.h"
+#include "http/url.h"
 #include "meter/provenance.h"
+#include "sensor/named.h"
 
 /* A laptop's CPU may take minutes over a long prompt, and vLLM as long to start. */
 enum { DEFAULT_TIMEOUT_S = 600, LONGEST_TIMEOUT_S = 86400, MOST_TARGETS = 16 };
@@ -82,9 +84,26 @@ static json_t *command_facts(char **argv) {
     return jm_provenance_of_command((const char **)words);
 }
 
+/* A container reaches its host, or its neighbour, by an address that looks like another machine's.
+ * A `serve` on loopback is more likely this machine's RAPL than the meter of a distant server. */
+static gboolean names_their_machine(GStrv sensors) {
+    for (; sensors && *sensors; sensors++) {
+        g_autoptr(JmSpec) spec = jm_named_parse(*sensors, NULL);
+        g_autoptr(GUri) url =
+            spec && spec->kind == &jm_served_kind ? jm_url_parse(spec->target, NULL) : NULL;
+        if (url && !jm_url_is_loopback(url))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 JmRig *jm_cli_servers_open(JmCliServers *s, char **argv, gboolean unload_first, GError **error) {
-    JmRigOptions options = {(JmTargetOptions *)(void *)s->targets->data, s->targets->len,
-                            s->metering.options.idle_ns, s->metering.gpus != NULL, unload_first};
+    JmRigOptions options = {(JmTargetOptions *)(void *)s->targets->data,
+                            s->targets->len,
+                            s->metering.options.idle_ns,
+                            s->metering.gpus != NULL,
+                            unload_first,
+                            names_their_machine(s->metering.sensors)};
     /* This process's CUDA_VISIBLE_DEVICES need not be the server's. */
     if (!options.gpus_named)
         s->metering.gpus = g_strdup("all");

@@ -178,28 +178,31 @@ static gboolean focus_on_gpus(JmRig *rig, gboolean gpus_named, GError **error) {
         json_array_extend(all, gpus);
     }
     json_t *left_out = json_array();
+    gboolean are_apart = FALSE;
     for (size_t i = 0; i < json_array_size(all); i++) {
         guint holders = count_holders(rig, json_array_get(all, i));
         if (holders == 0)
             json_array_append(left_out, json_object_get(json_array_get(all, i), "id"));
-        else if (holders < rig->targets->len)
-            add_note(rig, "different-gpus",
-                     "The servers hold different GPUs, and every figure covers them all, so "
-                     "each total includes the other's idle draw. Rely on above idle, or "
-                     "measure each server alone.");
+        are_apart |= holders > 0 && holders < rig->targets->len;
     }
     json_object_set_new(rig->focus, "left_out", left_out);
-    return TRUE;
+    if (are_apart)
+        g_set_error(error, JM_ERROR, JM_ERROR_USAGE,
+                    "the servers hold different GPUs, so each would be charged the other's idle "
+                    "draw; measure each alone and use 'joulemark compare', or count all for both "
+                    "with --gpu all");
+    return !are_apart;
 }
 
-static void focus_on_processes(JmRig *rig) {
+static void focus_on_processes(JmRig *rig, gboolean machine_named) {
     json_object_set_new(rig->focus, "cpu", json_string("tree"));
     for (guint i = 0; i < rig->targets->len; i++) {
         const JmTarget *target = jm_rig_target(rig, i);
-        if (target->remote) {
+        if (target->remote && !machine_named) {
             g_autofree char *why =
                 g_strdup_printf("%s %s, which no sensor here sees; run joulemark on that machine, "
-                                "or name its meter or its `joulemark serve` with --sensor",
+                                "or name its meter or its `joulemark serve` with --sensor (with "
+                                ",remote if that is on this kernel and at a loopback address)",
                                 target->server->shown_url, target->remote);
             json_object_set_new(rig->focus, "unseen", jm_json_text(why));
         } else if (!target->pid) {
@@ -246,7 +249,7 @@ JmRig *jm_rig_open(JmRemote *meter, const JmRigOptions *options, const json_t *f
             return NULL;
     if (!focus_on_gpus(rig, options->gpus_named, error))
         return NULL;
-    focus_on_processes(rig);
+    focus_on_processes(rig, options->machine_named);
     record_servers(rig);
     jm_rig_follow(rig, jm_rig_target(rig, 0));
     if (options->idle_ns != 0)

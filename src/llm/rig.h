@@ -11,7 +11,8 @@ typedef struct {
     guint count;
     int64_t idle_ns;     /* as the meter was told */
     gboolean gpus_named; /* else the meter reads all, and those that no server holds are dropped */
-    gboolean unload_first; /* for a bare baseline, where the server allows */
+    gboolean unload_first;  /* for a bare baseline, where the server allows */
+    gboolean machine_named; /* --sensor names the `joulemark serve` of the servers' machine */
 } JmRigOptions;
 
 typedef struct {

@@ -123,8 +123,9 @@ JmFigure jm_evidence_idle(const JmEvidence *evidence, int sensor, gboolean loade
     if (jm_sensor_info_is_display(info))
         return reading(info, jm_display_power(evidence, sensor, JM_DISPLAY_IDLE));
     if (!idle)
-        return jm_figure_missing("W", info->boundary,
-                                 "no idle baseline was taken; --idle SECONDS takes one");
+        return jm_figure_missing(
+            "W", info->boundary,
+            "there is no idle baseline: --idle was 0, or a sensor gave too few readings");
     JmFigure figure = jm_figure_new(JM_KIND_MEASURED, idle->power_w, "W", info->method);
     figure =
         jm_figure_within(figure, idle->power_w - idle->margin_w, idle->power_w + idle->margin_w);

@@ -34,7 +34,7 @@ typedef struct {
 
 typedef struct {
     Steps counter, gauge;
-    gboolean is_loaded, is_ignored;
+    gboolean is_loaded, is_ignored, is_heard;
     int64_t held_ns;   /* how long a slow meter must be watched; 0 for any other sensor */
     gboolean is_awake; /* free, but with its clocks up */
 } Sensor;
@@ -157,6 +157,7 @@ void jm_baseline_add(JmBaseline *baseline, const JmRecord *record) {
         return;
     Sensor *sensor = sensor_at(baseline, record->sensor);
     gboolean is_within = record->time_ns >= baseline->start_ns;
+    sensor->is_heard |= type == JM_RECORD_COUNTER || type == JM_RECORD_GAUGE;
     if (type == JM_RECORD_STATE)
         add_state(baseline, sensor, record);
     else if (type == JM_RECORD_GAP)
@@ -201,22 +202,28 @@ static gboolean is_winding_down(const JmBaseline *baseline, int64_t now_ns) {
     return FALSE;
 }
 
-/* A very short length may end before a sensor has ticked often enough to give any. */
-static gboolean has_medians(const JmBaseline *baseline) {
-    for (int i = 0; i < JM_MAX_SENSORS; i++)
-        if (baseline->sensors[i] && !baseline->sensors[i]->is_ignored &&
-            best_steps(baseline->sensors[i])->all->len < FEWEST_STEPS)
-            return FALSE;
-    return TRUE;
+/* A length may end before a sensor has ticked often enough to give any: served RAPL ticks once a
+ * second. The less one has given, the shorter it is waited for. */
+static gboolean awaits_median(const JmBaseline *baseline, int64_t elapsed_ns) {
+    for (int i = 0; i < JM_MAX_SENSORS; i++) {
+        const Sensor *sensor = baseline->sensors[i];
+        if (!sensor || sensor->is_ignored)
+            continue;
+        guint steps = best_steps(sensor)->all->len;
+        if (steps < FEWEST_STEPS && elapsed_ns < (steps              ? longest_ns
+                                                  : sensor->is_heard ? silence_ns
+                                                                     : shortest_ns))
+            return TRUE;
+    }
+    return FALSE;
 }
 
 gboolean jm_baseline_is_done(JmBaseline *baseline, int64_t now_ns) {
     int64_t elapsed_ns = now_ns - baseline->start_ns;
-    if (is_winding_down(baseline, now_ns))
+    if (is_winding_down(baseline, now_ns) || awaits_median(baseline, elapsed_ns))
         return FALSE;
     if (baseline->length_ns != JM_BASELINE_AUTO)
-        return elapsed_ns >= baseline->length_ns &&
-               (elapsed_ns >= shortest_ns || has_medians(baseline));
+        return elapsed_ns >= baseline->length_ns;
     if (elapsed_ns < shortest_ns || elapsed_ns >= longest_ns)
         return elapsed_ns >= longest_ns;
     for (int i = 0; i < JM_MAX_SENSORS; i++) {

@@ -16,11 +16,11 @@ def now_s():
 
 
 class Exporter:
-    def __init__(self, machine, *options, port=0):
+    def __init__(self, machine, *options, port=0, address="127.0.0.1"):
         self.machine = machine
-        self.process = machine.start("serve", "--listen", f"127.0.0.1:{port}", *options)
+        self.process = machine.start("serve", "--listen", f"{address}:{port}", *options)
         line = self.process.stdout.readline()
-        assert line.startswith("Serving http://127.0.0.1:"), self.process.communicate()
+        assert line.startswith(f"Serving http://{address}:"), self.process.communicate()
         self.address = line.split("/")[2]
         self.port = int(self.address.split(":")[1])
 

@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import subprocess
 import sys
 from pathlib import Path
 
@@ -191,6 +192,19 @@ def test_only_the_gpus_that_the_server_holds_count(machine, mock_llm):
     assert [card["index"] for card in run["servers"][0]["gpus"]] == [1]
     assert [sensor["counted"] for sensor in run["sensors"]] == [False, True, False]
     assert "other-process" not in codes(run)
+
+
+def test_servers_on_different_gpus_are_not_charged_each_others_idle_draw(machine, mock_llm):
+    program = "import mock_llm; s = mock_llm.Server(); print(s.url, flush=True); s.serve_forever()"
+    here = Path(__file__).parent
+    with subprocess.Popen([sys.executable, "-c", program], cwd=here, stdout=-1, text=True) as other:
+        try:
+            machine.add_gpus(300, 70, pids=f"{other.pid}:0,{os.getpid()}:1")
+            urls = ["--url", other.stdout.readline().strip(), "--url", mock_llm().url]
+            done = machine.call("llm", *urls, *QUICK)
+        finally:
+            other.terminate()
+    assert done.returncode == 2 and "different GPUs" in done.stderr
 
 
 def test_it_asks_which_gpu_when_it_cannot_tell(machine, mock_llm):

@@ -3,6 +3,7 @@
 import json
 import shlex
 import socket
+import subprocess
 import sys
 from pathlib import Path
 
@@ -171,6 +172,13 @@ def test_the_same_machine_lends_its_cpu_and_each_device_counts_once(machine, hos
     assert energy["high"] - energy["value"] >= 0.999
 
 
+@pytest.mark.parametrize("idle", [["--idle=0.2"], []])
+def test_a_baseline_lasts_until_served_rapl_has_given_one(machine, host, idle):
+    with rapl(host, package=40), Exporter(host) as exporter:
+        run = machine.json("run", *idle, "--sensor", f"joulemark:{exporter.address}", "true")
+    assert run["idle"]["value"] == approx(40, abs=3)
+
+
 def test_a_server_that_restarts_leaves_a_gap(machine, host):
     with rapl(host, package=100):
         with Exporter(host) as first:
@@ -187,15 +195,38 @@ def test_a_server_that_restarts_leaves_a_gap(machine, host):
     assert 0 < result["energy"]["value"] < 100 * result["duration_s"]
 
 
-def test_llm_measures_a_remote_server_by_its_machine(machine, host):
+def behind_a_tunnel(machine, host):
+    """The options of an `llm` whose server seems to be elsewhere, and loads the host's card."""
     host.add_gpus(50)
-    machine.add_gpus(999)
     tunnel = machine.folder / "ssh"
     tunnel.symlink_to(Path(sys.executable).resolve())
     gpu = {"file": str(host.folder / "load"), "idle": 50, "prefill": 200, "decode": 200}
     script = json.dumps({"token_s": 0.02, "gpu": gpu})
     line = shlex.join([str(tunnel), str(Path(__file__).with_name("mock_llm.py")), script])
-    quick = ["--serve", line, "--idle", "0", "--runs", "3", "--warmup", "0", "--max-tokens", "40"]
+    return ["--serve", line, "--idle", "0", "--runs", "3", "--warmup", "0", "--max-tokens", "40"]
+
+
+def test_llm_in_a_container_measures_by_the_serve_of_its_host(machine, host):
+    """Both share one kernel. The host goes by an address of its own, which is not loopback."""
+    quick = behind_a_tunnel(machine, host)
+    own = subprocess.run(["hostname", "-I"], capture_output=True, text=True).stdout.split()
+    if not own or ":" in own[0]:
+        pytest.skip("this machine has no IPv4 address but loopback")
+    with Exporter(host, address=own[0]) as exporter:
+        run = machine.json("llm", *quick, "--sensor", f"joulemark:{exporter.address}")
+    assert run["per_unit"]["value"] == approx(drawn_j(host, 200) / run["units"], rel=0.15)
+
+
+def test_llm_does_not_take_a_serve_on_loopback_for_a_distant_servers(machine, host):
+    quick = behind_a_tunnel(machine, host)
+    with Exporter(host) as exporter:
+        run = machine.json("llm", *quick, "--runs=1", "--sensor", f"joulemark:{exporter.address}")
+    assert ",remote" in run["per_unit"]["reason"]
+
+
+def test_llm_measures_a_remote_server_by_its_machine(machine, host):
+    quick = behind_a_tunnel(machine, host)
+    machine.add_gpus(999)
     with Exporter(host) as exporter, far_away(exporter) as address:
         run = machine.json("llm", *quick, "--sensor", f"joulemark:{address}")
     per_token = run["results"][0]["per_unit"]
