@@ -106,6 +106,7 @@ typedef struct {
     char text[256];      /* for people, with all that qualifies the value */
 } JmLiveFigure;
 
+/* A whole run's per_unit is that of the region that counts its units. */
 typedef struct {
     JmLiveFigure energy, above_idle, per_unit; /* joules */
     JmLiveFigure mean_power;                   /* watts */

@@ -27,7 +27,7 @@ typedef struct {
     GHashTable *by_name;
     GHashTable *parts; /* JmPart, by its run */
     JmFigureSum idle, share[G_N_ELEMENTS(SHARE_KEYS)];
-    gboolean idle_loaded, idle_unsteady;
+    gboolean idle_loaded, idle_unsteady, has_unmarked_node;
     json_t *nodes, *sensors;
     json_t *notes, *metrics, *blind_spots; /* by what makes two of them the same */
     const json_t *worst;                   /* the run whose status is the job's */
@@ -211,6 +211,7 @@ static gboolean counts(const json_t *runs, const json_t *part) {
 static void add_node(Merge *merge, const char *name, const json_t *runs) {
     Region node = {0};
     const json_t *worst = NULL;
+    gboolean has_marks = FALSE;
     json_t *ranks = json_array(), *ids = json_array();
     for (size_t i = 0; i < json_array_size(runs); i++) {
         const json_t *part = json_array_get(runs, i);
@@ -219,6 +220,7 @@ static void add_node(Merge *merge, const char *name, const json_t *runs) {
         add_to(&node, runs, part, &terms->whole, is_counted);
         add_to(&merge->whole, runs, part, &terms->whole, is_counted);
         add_regions(merge, runs, terms, is_counted);
+        has_marks |= terms->regions->len > 0;
         add_sensors(merge, part, name, is_counted);
         add_lists(merge, part, name);
         if (is_counted)
@@ -229,6 +231,7 @@ static void add_node(Merge *merge, const char *name, const json_t *runs) {
         worst = worse(worst, part);
     }
     merge->worst = worse(merge->worst, worst);
+    merge->has_unmarked_node |= !has_marks;
     json_array_append_new(
         merge->nodes,
         json_pack("{ss ss sf so so so so}", "name", name, "status",
@@ -306,6 +309,18 @@ static json_t *provenance_json(const Merge *merge, const json_t *first) {
     return facts;
 }
 
+/* Where only the first rank marks, the other nodes' part in the work is not known. */
+static json_t *counting_json(const Merge *merge, const JmRoster *roster) {
+    static const char *const KEYS[] = {"energy", "above_idle", "per_unit", "above_idle_per_unit"};
+    json_t *source = jm_units_source_json(append_values(json_array(), merge->counting_names));
+    jm_sum_write(&merge->counting.sum, roster->shortfall, roster->refusal, source);
+    for (size_t i = 0; merge->has_unmarked_node && i < G_N_ELEMENTS(KEYS); i++)
+        jm_figure_set(source, KEYS[i],
+                      jm_figure_at_least(jm_figure_get(source, KEYS[i]),
+                                         "a node marked nothing; mark the region on every node"));
+    return source;
+}
+
 static json_t *job_json(const Merge *merge, const JmRoster *roster) {
     const json_t *first = roster->first, *job = jm_part_job(first);
     json_t *run = json_pack("{si ss ss}", "format", JM_FORMAT, "id",
@@ -316,11 +331,8 @@ static json_t *job_json(const Merge *merge, const JmRoster *roster) {
         g_str_equal(jm_json_get_text(run, "status", ""), "complete"))
         json_object_update_new(run, json_pack("{ss sn}", "status", "recovered", "exit_status"));
     jm_sum_write(&merge->whole.sum, roster->shortfall, roster->refusal, run);
-    if (json_object_size(merge->counting_names) > 0 && jm_json_get_number(run, "units", 0) > 0) {
-        json_t *source = jm_units_source_json(append_values(json_array(), merge->counting_names));
-        jm_sum_write(&merge->counting.sum, roster->shortfall, roster->refusal, source);
-        jm_units_adopt(run, source);
-    }
+    if (json_object_size(merge->counting_names) > 0 && jm_json_get_number(run, "units", 0) > 0)
+        jm_units_adopt(run, counting_json(merge, roster));
     json_object_set(json_object_get(run, "estimate"), "rating",
                     json_object_get(json_object_get(first, "estimate"), "rating"));
     set_idle_and_share(run, merge, roster);

@@ -16,7 +16,7 @@ static void note_operand(const JmOperand *operand, json_t *notes) {
     JmFigure energy = jm_operand_energy(operand);
     if (operand->narrowed_to)
         jm_words_note(notes, "per-unit-of",
-                      "The energy of a use is that of '%s', which counts the units.",
+                      "Energy per unit is that of '%s' alone, where the units are counted.",
                       operand->narrowed_to);
     if (!g_str_equal(status, "complete"))
         jm_words_note(notes, "incomplete", "The run '%s' did not complete: it is %s.", name,

@@ -33,6 +33,13 @@ const char *jm_words_plural(const char *unit) {
     return interned(g_strconcat(unit, hisses ? "es" : "s", NULL));
 }
 
+/* A symbol such as MB or km has no plural, nor has "token per user" at its end. */
+const char *jm_words_units(double count, const char *unit) {
+    return count != 1 && g_regex_match_simple("^(\\w+[ -])?[a-z]{3,}$", unit, 0, 0)
+               ? jm_words_plural(unit)
+               : unit;
+}
+
 /* Whole numbers from 100 on, with no more digits than the margin leaves. */
 static const char *number(double value, double margin) {
     if (value < 100 || value >= 1e15)

@@ -9,6 +9,9 @@ void jm_words_note(json_t *notes, const char *code, const char *format, ...) G_G
 /* "forecasts", "queries". Interned. */
 const char *jm_words_plural(const char *unit);
 
+/* The unit as it stands after this count. */
+const char *jm_words_units(double count, const char *unit);
+
 /* A count as people read it, with its interval if that matters: "4,041", "168 (150 to 190)",
  * "12.5 (8 or more)". Interned. */
 const char *jm_words_count(JmFigure count);

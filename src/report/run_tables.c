@@ -20,10 +20,7 @@ static char *units_text(const json_t *region) {
     const char *unit = jm_json_get_text(region, "unit", "");
     if (units <= 0)
         return NULL;
-    /* A symbol such as MB or km has no plural, nor has "token per user" at its end. */
-    if (units != 1 && g_regex_match_simple("^(\\w+[ -])?[a-z]{3,}$", unit, 0, 0))
-        unit = jm_words_plural(unit);
-    return g_strdup_printf("%.12g%s%s", units, *unit ? " " : "", unit);
+    return g_strdup_printf("%.12g%s%s", units, *unit ? " " : "", jm_words_units(units, unit));
 }
 
 static void add_region(JmTable *table, const json_t *region, gboolean is_whole) {

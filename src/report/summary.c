@@ -1,6 +1,7 @@
 #include "report/summary.h"
 
 #include "bench/result.h"
+#include "cost/words.h"
 #include "figure/digits.h"
 #include "report/bench_tables.h"
 #include "report/comparison.h"
@@ -167,7 +168,8 @@ static void write_power(Page *page) {
     if (!jm_figure_is_missing(per_unit)) {
         append_figure(g_string_append(text, ", "),
                       jm_figure_scale(per_unit, 1000 / JM_J_PER_WH, "Wh"));
-        g_string_append(text, " per 1,000 units");
+        g_string_append_printf(text, " per 1,000 %s",
+                               jm_words_units(1000, jm_json_get_text(page->run, "unit", "unit")));
         if (jm_units_source(page->run))
             g_string_append_printf(text, " in '%s'", jm_units_source(page->run));
     }

@@ -47,6 +47,14 @@ def test_a_unit_costs_its_region_on_every_node_though_one_rank_counts_for_all(ma
     assert (job["units"], job["per_unit_of"]["name"], joules(job, "per_unit")) == (4, "step", 200)
 
 
+def test_a_node_that_marks_nothing_makes_a_unit_a_lower_bound(machine):
+    silent = node(machine, 2, 300)
+    silent.rows = [row for row in silent.rows if row.get("name") != "step"]
+    store(node(machine, 1, 100), silent)
+    job = machine.json("show")
+    assert (joules(job), joules(job, "per_unit"), job["per_unit"]["high"]) == (4000, 50, None)
+
+
 def test_every_command_takes_a_job_as_one_run(machine):
     store(node(machine, 1, 100), node(machine, 2, 300))
     store(node(machine, 1, 200, job="k"), node(machine, 2, 600, job="k"))

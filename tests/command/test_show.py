@@ -69,7 +69,7 @@ def test_the_summary(store):
         "  train           1                   9.00 kJ      6.81 kJ",
         "  predict         1   144 forecasts   1.20 kJ        616 J     8.33 J            4.28 J",
         "",
-        "  Mean 259 W; 2.88 Wh in all, 2.31 Wh per 1,000 units in 'predict'."
+        "  Mean 259 W; 2.88 Wh in all, 2.31 Wh per 1,000 forecasts in 'predict'."
         " Idle 73.0 W bare (28% of the total), 128 W loaded.",
         "  Not measured: CPU (estimated 160 to 400 J), memory, fans, supply losses."
         " See `joulemark sensors`.",
