@@ -212,7 +212,8 @@ def ask(marks, request):
         door.connect(f"\0{marks.name}".ljust(108, "\0"))
         with contextlib.suppress(ConnectionError):
             door.sendall(request + b"\n")
-            return door.recv(100)
+            with door.makefile("rb") as reply:
+                return reply.readline()
     return b""
 
 
