@@ -1,5 +1,6 @@
 /* The estimator's error on the recordings and on simulated cards, and its speed.
  * Usage: estimator [SEEDS [FIRST_SEED [TITLE]]], where TITLE keeps only the rows that start so. */
+#include "sensor/nvml_ring.h"
 #include "support/simulated_card.h"
 
 #include <malloc.h>
@@ -16,6 +17,7 @@ typedef struct {
     gboolean has_no_gauge;
     double sample_s, window_s; /* with these, the card has only this gauge */
     double quiet_s;            /* the run starts this much sooner, with its other bursts unmarked */
+    gboolean is_unknown;       /* a recording passes for a card whose response was never measured */
 } Case;
 
 static const Case cases[] = {
@@ -24,6 +26,10 @@ static const Case cases[] = {
     {"H100 phases by 3", "h100-phases", 3},
     {"H100 one burst alone", "h100-bursts", 1, TRUE},
     {"H100 first mark after 5 s", "h100-bursts", 1, TRUE, .quiet_s = 5},
+    {"unknown card, bursts", "h100-bursts", 1, .is_unknown = TRUE},
+    {"unknown card, phases", "h100-phases", 1, .is_unknown = TRUE},
+    {"unknown card, phases by 3", "h100-phases", 3, .is_unknown = TRUE},
+    {"unknown card, one burst", "h100-bursts", 1, TRUE, .is_unknown = TRUE},
     {"simulated bursts", .load = LOAD_BURSTS},
     {"simulated phases", .load = LOAD_PHASES},
     {"simulated phases by 3", .load = LOAD_VARYING},
@@ -52,6 +58,8 @@ static Tape *tape_of(const Case *test, guint32 seed) {
     Tape *tape = test->recording
                      ? tape_from_recording(test->recording, test->group, seed)
                      : simulated_card_tape(card, test->load, test->is_alone ? 8 : 30, seed);
+    if (test->is_unknown)
+        jm_nvml_ring_describe(&tape->stated, FALSE);
     if (test->is_alone)
         tape_keep_one(tape, (int)(seed % tape->spans->len), 0.45);
     tape->start_s = fmax(tape->start_s - test->quiet_s, fmin(tape->start_s, 0.5));

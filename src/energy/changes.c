@@ -10,9 +10,9 @@
 #define LEAST_CHANGE 0.001
 #define UNPROVEN_CHANGE 0.1
 /* A knot's variance mixes the squares of its own change, its neighbours' and the roughness. */
-#define OWN_WEIGHT 0.4
+#define OWN_WEIGHT 0.65
 #define NEIGHBOUR_WEIGHT 0.25
-#define ROUGH_WEIGHT 0.3
+#define ROUGH_WEIGHT 0.15
 /* The roughness near a knot fades by this much a knot, and is this much the whole window's. */
 #define ROUGH_FADING 0.12
 #define ROUGH_WINDOW_SHARE 0.3

@@ -3,8 +3,10 @@
 
 #include <math.h>
 
-/* An unmarked change this close to a mark passes for part of the mark's own. */
+/* An unmarked change this close to a mark passes for part of the mark's own. A gauge whose
+ * timing has been measured sees closer. */
 #define HIDDEN_S 0.02
+#define HIDDEN_FROM_SHARP_S 0.013
 /* No response has quite the assumed shape, which misplaces a step by about this long. Mostly that
  * shifts both ends of a span alike; the share is what each end keeps for itself, in variance. */
 #define MISPLACED_S 0.0004
@@ -37,7 +39,8 @@ static double roughness_at_w2(const JmFit *fit, const JmPlace *place) {
 
 static void add_edge_doubt(const JmFit *fit, const JmPlace *from, const JmPlace *to,
                            double length_s, JmDoubt *doubt) {
-    doubt->variance += jm_square(fmin(HIDDEN_S, length_s)) *
+    gboolean is_sharp = fit->traits->gauge_jitter_s > 0 && fit->window->gauge_step_s > 0;
+    doubt->variance += jm_square(fmin(is_sharp ? HIDDEN_FROM_SHARP_S : HIDDEN_S, length_s)) *
                        (roughness_at_w2(fit, from) + roughness_at_w2(fit, to));
     double up_w = step_at_w(fit, from), down_w = step_at_w(fit, to);
     double steps_w2 = jm_square(up_w) + jm_square(down_w);

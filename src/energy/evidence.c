@@ -10,7 +10,8 @@
 #define TICK_OWN_SHARE 0.4
 /* A prompt counter is taken to be right to this much time. */
 #define EXACT_S 1e-7
-/* A sample's error in time, as a share of the step between samples. */
+/* A sample's error in time where the back end states none, as a share of the step between samples.
+ */
 #define SAMPLE_JITTER 0.15
 #define LONGEST_JITTERING_STEP_S 0.1
 /* As shares of the mean power. Beside a counter a mean of samples tells little: it may alias. */
@@ -81,7 +82,9 @@ static double gauge_variance(const JmFit *fit, int index, double slope_w) {
     if (index > 0 && index + 1 < window->gauge.count)
         slope_w = fmax(slope_w, fabs(reading[1].value - reading[-1].value) / 3 /
                                     jm_seconds(reading[1].time_ns - reading[-1].time_ns));
-    double jitter_s = SAMPLE_JITTER * fmin(window->gauge_step_s, LONGEST_JITTERING_STEP_S);
+    double jitter_s = fit->traits->gauge_jitter_s;
+    if (!(jitter_s > 0))
+        jitter_s = SAMPLE_JITTER * fmin(window->gauge_step_s, LONGEST_JITTERING_STEP_S);
     return jm_square(fit->traits->gauge_noise * reading->value) +
            jm_square(SAMPLE_FLOOR * fit->level_w) + jm_square(jitter_s * slope_w);
 }

@@ -14,14 +14,16 @@ static JmBelief belief(double mean, double deviation, double least, double most)
 
 JmTraits jm_traits_new(const JmSensorInfo *info) {
     double lag_s = info->gauge_lag_s;
+    double lag_doubt_s = info->gauge_lag_doubt_s > 0 ? info->gauge_lag_doubt_s : 0.014;
     return (JmTraits){
         .of = {[JM_COUNTER_LAG] = belief(0.008, 0.010, -0.01, 0.1),
                [JM_COUNTER_RISE] = belief(0.008, 0.006, 0.001, 0.06),
-               [JM_GAUGE_LAG] = belief(lag_s + 0.005, 0.014, lag_s - 0.04, lag_s + 0.1),
-               [JM_GAUGE_RISE] = belief(0.008, 0.006, 0.002, 0.06),
+               [JM_GAUGE_LAG] = belief(lag_s + 0.005, lag_doubt_s, lag_s - 0.04, lag_s + 0.1),
+               [JM_GAUGE_RISE] = belief(0.012, 0.004, 0.002, 0.06),
                [JM_GAUGE_GAIN] = belief(1, 0.1, 0.2, 5),
                [JM_TAIL] = belief(0.025, 0.02, 0, 0.15)},
         .gauge_noise = 0.005,
+        .gauge_jitter_s = info->gauge_jitter_s,
         .limit_w = info->limit_w,
     };
 }

@@ -22,8 +22,9 @@ typedef struct {
 
 typedef struct {
     JmBelief of[JM_TRAIT_COUNT];
-    double gauge_noise; /* relative */
-    double limit_w;     /* 0 if not known */
+    double gauge_noise;    /* relative */
+    double gauge_jitter_s; /* 0 if not known */
+    double limit_w;        /* 0 if not known */
     double lowest_w, peak_w;
 } JmTraits;
 

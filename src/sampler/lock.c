@@ -15,8 +15,12 @@ static const double check_ns = 12e9;
 
 static const double margin_ns = 1e6;
 
-/* A look comes this long before a tick: time for a late wake-up and the slow read after a pause. */
+/* A look comes this long before a tick: time for a late wake-up and a slow read. */
 static const double look_lead_ns = 20e6;
+
+/* An H100 or H200 is busy from 5 to 18 ms after each edge, and any call then spins until it is
+ * free. So what can wait keeps this far behind an edge. */
+static const double rest_ns = 30e6;
 
 /* A call is surely on one side of an edge if it is this far from it. The moment within a call may
  * vary, which can put both this call and those that set the bounds off by half a call. */
@@ -146,6 +150,11 @@ static int64_t wanted_tick(const JmLock *lock, JmDemand demand) {
     return tick;
 }
 
+static double rested(const JmLock *lock, int64_t tick) {
+    return jm_edge_middle(jm_phase_predict(&lock->phase, tick)) +
+           MIN(rest_ns, jm_phase_period(&lock->phase) / 3);
+}
+
 /* A read that comes too early shows as such only if the tick before was read. Any other keeps
  * clear of the edge's jitter, or it could be dated a whole tick late. */
 static double earliest_read(const JmLock *lock, int64_t tick, double usual_ns) {
@@ -157,12 +166,19 @@ static double earliest_read(const JmLock *lock, int64_t tick, double usual_ns) {
 double jm_lock_next_read(const JmLock *lock, double now_ns, double usual_ns, JmDemand demand) {
     /* If the wanted tick is gone, or would be before the call is over, take the next one. */
     int64_t current = jm_phase_maybe_past(&lock->phase, now_ns + usual_ns / 2 + reach(usual_ns));
-    double read_ns = earliest_read(lock, MAX(wanted_tick(lock, demand), current), usual_ns);
+    int64_t tick = MAX(wanted_tick(lock, demand), current);
+    double read_ns = earliest_read(lock, tick, usual_ns);
+    if (!demand.request_ns)
+        read_ns = MAX(read_ns, rested(lock, tick));
     /* Bounds that have grown together leave no safe moment: read, and find the lock lost. */
     if (read_ns > now_ns + jm_phase_period(&lock->phase) && current > lock->dated_tick &&
         is_too_wide(lock, current, jm_phase_period(&lock->phase) / 2))
         return now_ns;
     return fmin(read_ns, next_probe(lock, now_ns, usual_ns));
+}
+
+double jm_lock_free_from(const JmLock *lock, double now_ns) {
+    return rested(lock, jm_phase_maybe_past(&lock->phase, now_ns));
 }
 
 double jm_lock_next_look(const JmLock *lock, double now_ns, double usual_ns) {

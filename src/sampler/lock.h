@@ -40,5 +40,8 @@ JmLockResult jm_lock_observe(JmLock *lock, JmCall call, JmDemand demand, JmEdge 
 /* When the next call should start. */
 double jm_lock_next_read(const JmLock *lock, double now_ns, double usual_ns, JmDemand demand);
 
+/* When the device is done with the latest tick, and answers quickly again. */
+double jm_lock_free_from(const JmLock *lock, double now_ns);
+
 /* When to look for a new mark, so that the value latched before it can still be read. */
 double jm_lock_next_look(const JmLock *lock, double now_ns, double usual_ns);

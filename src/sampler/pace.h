@@ -12,7 +12,7 @@
 #define JM_QUIET_NS (900 * JM_NS_PER_MS)
 
 /* Between a latched counter's records away from marks, while a buffered gauge covers that second.
- * After any pause a read costs an H100's driver 10.5 ms of CPU, and a drain 0.8 ms. */
+ * A read costs an H100's driver 3 ms of CPU, and a drain 0.4 ms. */
 #define JM_SPARSE_NS (5400 * JM_NS_PER_MS)
 
 /* The longest that a series may be silent and still be bridged, and that a record may be held

@@ -122,6 +122,23 @@ static int64_t review(JmSampler *sampler) {
                sampler->is_settled ? JM_NEVER : settled_ns);
 }
 
+/* Reads the gauge and the device's state, once the device is free or someone waits. */
+static int64_t step_the_rest(JmSampler *sampler) {
+    const JmChannel *channel = &sampler->channel;
+    int64_t now_ns = jm_channel_now(channel), next_ns = JM_NEVER;
+    int64_t free_ns = jm_ticks_free_from(&sampler->counter.ticks, now_ns);
+    /* A polled gauge has no history, so it cannot wait. */
+    if (free_ns > now_ns && sampler->is_settled && channel->sensor->gauge_history_s > 0)
+        return free_ns;
+    if (channel->sensor->read_gauge && !channel->is_lost)
+        next_ns = jm_gauge_step(&sampler->gauge);
+    if (!channel->sensor->read_state || channel->is_lost)
+        return next_ns;
+    int64_t due_ns = jm_state_watch_step(&sampler->state);
+    /* The look before each tick comes soon enough for the state. */
+    return sampler->counter.ticks.mode == JM_TICKS_LOCKED ? next_ns : MIN(next_ns, due_ns);
+}
+
 int64_t jm_sampler_step(JmSampler *sampler) {
     JmChannel *channel = &sampler->channel;
     const JmSensor *sensor = channel->sensor;
@@ -135,11 +152,7 @@ int64_t jm_sampler_step(JmSampler *sampler) {
     if (sensor->read_counter && (due_ns = jm_counter_step(&sampler->counter)) < next_ns)
         next_ns = due_ns;
     compare_series(sampler);
-    if (sensor->read_gauge && !channel->is_lost &&
-        (due_ns = jm_gauge_step(&sampler->gauge)) < next_ns)
-        next_ns = due_ns;
-    if (sensor->read_state && !channel->is_lost &&
-        (due_ns = jm_state_watch_step(&sampler->state)) < next_ns)
+    if ((due_ns = step_the_rest(sampler)) < next_ns)
         next_ns = due_ns;
     if (sensor->read_records && (due_ns = jm_relay_step(&sampler->relay)) < next_ns)
         next_ns = due_ns;

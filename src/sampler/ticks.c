@@ -149,6 +149,13 @@ int64_t jm_ticks_next_read(const JmTicks *ticks, int64_t now_ns, JmDemand demand
     return llround(last_ns + MAX(wait_ns, shortest_wait(ticks)));
 }
 
+int64_t jm_ticks_free_from(const JmTicks *ticks, int64_t now_ns) {
+    if (ticks->mode != JM_TICKS_LOCKED)
+        return now_ns;
+    int64_t free_ns = (int64_t)ceil(jm_lock_free_from(&ticks->lock, now_ns));
+    return MAX(now_ns, free_ns);
+}
+
 int64_t jm_ticks_next_look(const JmTicks *ticks, int64_t now_ns) {
     if (ticks->mode != JM_TICKS_LOCKED)
         return jm_pace_next(now_ns, free_look_ns);

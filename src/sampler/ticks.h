@@ -36,6 +36,9 @@ static inline gboolean jm_ticks_is_unproven(const JmTicks *ticks) {
 
 int64_t jm_ticks_next_read(const JmTicks *ticks, int64_t now_ns, JmDemand demand);
 
+/* The first moment from now that suits other calls to the device. */
+int64_t jm_ticks_free_from(const JmTicks *ticks, int64_t now_ns);
+
 /* When to look for a new mark. */
 int64_t jm_ticks_next_look(const JmTicks *ticks, int64_t now_ns);
 

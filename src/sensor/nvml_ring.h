@@ -2,12 +2,13 @@
  * can step either way; each sample comes out once, in order, on the clock of jm_os_now_ns(). */
 #pragma once
 
+#include "sensor/beat.h"
 #include "sensor/nvml_library.h"
 #include "sensor/sensor.h"
 
-/* Starts as all zero but for period_ns. */
+/* Starts as all zero but for the period. */
 typedef struct {
-    int64_t period_ns;
+    JmBeat beat;
     int64_t offset_ns; /* from the stamps to our clock, as it was for the newest sample */
     uint64_t newest_us;
     int64_t newest_ns;
@@ -20,6 +21,12 @@ typedef struct {
     int64_t now_ns;    /* after the driver answered */
     int64_t offset_ns; /* our clock less the wall clock, at present */
 } JmNvmlBatch;
+
+/* States how the samples follow the power. */
+void jm_nvml_ring_describe(JmSensorInfo *info, gboolean is_hopper);
+
+/* The usual step between a batch's samples, or 0 if it shows none. */
+int64_t jm_nvml_ring_period_ns(const JmNvmlBatch *batch);
 
 /* The stamp after which to ask the driver for samples. */
 uint64_t jm_nvml_ring_cursor_us(const JmNvmlRing *ring, int64_t offset_ns);

@@ -10,10 +10,8 @@
 
 enum { MAX_RING = 4096 };
 
-/* docs/sensors.md gives the source of each. */
+/* An H100's, for a buffer that does not show its own. */
 #define RING_PERIOD_NS (20 * JM_NS_PER_MS)
-#define RING_WINDOW_S 0.010
-#define RING_LAG_S 0.007
 
 typedef struct {
     JmSensor sensor;
@@ -212,7 +210,7 @@ static gboolean probe_ring(Card *card) {
         return FALSE;
     unsigned depth = batch.count;
     card->capacity = 2 * depth;
-    card->buffer = g_new0(JmNvmlSample, card->capacity);
+    batch.samples = card->buffer = g_new0(JmNvmlSample, card->capacity);
     if (fill_buffer(card, &batch) != JM_NVML_OK || batch.count == 0 || batch.count > card->capacity)
         return FALSE;
 
@@ -221,13 +219,13 @@ static gboolean probe_ring(Card *card) {
     if (fabs((double)g_get_real_time() - (double)newest->wall_us) > 3 * G_USEC_PER_SEC ||
         !(jm_nvml_number(batch.type, newest->value) > 0))
         return FALSE;
-    int64_t span_ns = (int64_t)(newest->wall_us - card->buffer[0].wall_us) * 1000;
-    card->ring.period_ns =
-        span_ns > 0 && batch.count > 1 ? span_ns / (batch.count - 1) : RING_PERIOD_NS;
+    int64_t period_ns = jm_nvml_ring_period_ns(&batch);
+    card->ring.beat.period_ns = period_ns ? period_ns : RING_PERIOD_NS;
     card->sensor.read_gauge = read_ring;
-    card->sensor.gauge_history_s = (double)(depth * card->ring.period_ns) / JM_NS_PER_S;
-    card->sensor.info.gauge_window_s = RING_WINDOW_S;
-    card->sensor.info.gauge_lag_s = RING_LAG_S;
+    card->sensor.gauge_history_s = (double)(depth * card->ring.beat.period_ns) / JM_NS_PER_S;
+    int major, minor;
+    int status = JM_NVML_CALL(card->nvml, capability, card->handle, &major, &minor);
+    jm_nvml_ring_describe(&card->sensor.info, status == JM_NVML_OK && major == 9);
     return TRUE;
 }
 

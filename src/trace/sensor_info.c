@@ -30,6 +30,8 @@ json_t *jm_sensor_info_to_json(const JmSensorInfo *info) {
     set_if_known(object, "limit_w", info->limit_w);
     set_if_known(object, "gauge_window_s", info->gauge_window_s);
     set_if_known(object, "gauge_lag_s", info->gauge_lag_s);
+    set_if_known(object, "gauge_lag_doubt_s", info->gauge_lag_doubt_s);
+    set_if_known(object, "gauge_jitter_s", info->gauge_jitter_s);
     return object;
 }
 
@@ -44,10 +46,11 @@ gboolean jm_sensor_info_parse(JmSensorInfo *info, const char *text, GError **err
     g_autoptr(json_t) object = json_loads(text, 0, NULL);
     const char *id, *name, *method, *boundary, *role;
     json_t *facts = NULL;
-    if (json_unpack(object, "{ss ss ss ss ss s?o s?F s?F s?F s?F}", "id", &id, "name", &name,
-                    "method", &method, "boundary", &boundary, "role", &role, "facts", &facts,
+    if (json_unpack(object, "{ss ss ss ss ss s?o s?F s?F s?F s?F s?F s?F}", "id", &id, "name",
+                    &name, "method", &method, "boundary", &boundary, "role", &role, "facts", &facts,
                     "bias", &info->bias, "limit_w", &info->limit_w, "gauge_window_s",
-                    &info->gauge_window_s, "gauge_lag_s", &info->gauge_lag_s) != 0 ||
+                    &info->gauge_window_s, "gauge_lag_s", &info->gauge_lag_s, "gauge_lag_doubt_s",
+                    &info->gauge_lag_doubt_s, "gauge_jitter_s", &info->gauge_jitter_s) != 0 ||
         !parse_role(role, &info->role) || !jm_boundary_parse(boundary, &info->boundary, NULL) ||
         !info->boundary) {
         g_set_error(error, JM_ERROR, JM_ERROR_FAILED, "a sensor's description is damaged");

@@ -24,6 +24,9 @@ typedef struct {
     /* A gauge's sample is the mean power over gauge_window_s, ending gauge_lag_s before its stamp.
      * These are the back end's best knowledge; a fit against the counter may refine them. */
     double gauge_window_s, gauge_lag_s;
+    /* Standard deviations, where this kind of sensor has been measured, and else 0: of that lag
+     * between devices, and of one sample's time. */
+    double gauge_lag_doubt_s, gauge_jitter_s;
     json_t *facts; /* an object of provenance: driver, power limit, index, "shared" */
 } JmSensorInfo;
 

@@ -8,7 +8,7 @@
  *                           order. TIME is in seconds of CLOCK_BOOTTIME; with no GPU, all switch.
  *   FAKE_NVML_TICK_S        the period of the counter and the polled power (0.1); 0 is continuous
  *   FAKE_NVML_COUNTER_GAIN  what the counter gains for each true joule (1)
- *   FAKE_NVML_CAPABILITY    CUDA's (9.0). Above 8.0, nvmlDeviceGetPowerUsage is a mean over 1 s.
+ *   FAKE_NVML_CAPABILITY    CUDA's (8.9). Above 8.0, nvmlDeviceGetPowerUsage is a mean over 1 s.
  *   FAKE_NVML_MODULE_WATTS  what a Grace CPU adds to the counter and to the module's power (0)
  *   FAKE_NVML_MIG           the GPUs that have two slices, MIG-<the GPU's digits>-000<slice>-...
  *   FAKE_NVML_AWAKE_S       for how long after nvmlInit the clocks are up (0)
@@ -171,7 +171,7 @@ static double latch_s(int gpu) {
 }
 
 static int has_mean(void) {
-    return number("FAKE_NVML_CAPABILITY", "9.0") > 8;
+    return number("FAKE_NVML_CAPABILITY", "8.9") > 8;
 }
 
 static int has_module(void) {
@@ -224,7 +224,7 @@ int nvmlDeviceGetUUID(void *card, char *text, unsigned size) {
 }
 
 int nvmlDeviceGetCudaComputeCapability(void *card, int *major, int *minor) {
-    sscanf(setting("FAKE_NVML_CAPABILITY", "9.0"), "%d.%d", major, minor);
+    sscanf(setting("FAKE_NVML_CAPABILITY", "8.9"), "%d.%d", major, minor);
     return fault("capability", gpu_of(card));
 }
 

@@ -36,12 +36,18 @@ static double scripted(const SimStep *script, double time_s) {
     return script->value;
 }
 
+/* How long a call that starts now waits for the device. */
+static double busy_wait_s(const Sim *sim) {
+    if (sim->busy_until_s <= 0)
+        return 0;
+    double age_s = fmod(sim_s(sim->now_ns) + sim->tick_s - sim->phase_s, sim->tick_s);
+    return age_s >= sim->busy_from_s ? fmax(0, sim->busy_until_s - age_s) : 0;
+}
+
 static JmRead read_counter(JmSensor *sensor, double *raw) {
     Sim *sim = (Sim *)sensor;
     double call_s = ++sim->counter_reads % 25 || !sim->slow_call_s ? sim->call_s : sim->slow_call_s;
-    if (sim->cold_call_s > 0 && sim->now_ns - sim->called_ns > 105 * JM_NS_PER_MS)
-        call_s = sim->cold_call_s;
-    sim->called_ns = sim->now_ns;
+    call_s += busy_wait_s(sim);
     sim->calls_s += call_s;
     double moment = sim->moment < 0 ? g_rand_double(sim->random) : sim->moment;
     double per_joule = sensor->prompt ? 1e6 : 1e3;
@@ -69,7 +75,7 @@ static double gauge_at(const Sim *sim, double time_s) {
 static JmRead read_gauge(JmSensor *sensor, GArray *samples) {
     Sim *sim = (Sim *)sensor;
     sim->gauge_reads++;
-    double call_s = sensor->gauge_history_s > 0 ? 0.00076 : sim->poll_s;
+    double call_s = sensor->gauge_history_s > 0 ? 0.0004 + busy_wait_s(sim) : sim->poll_s;
     sim->now_ns += llround(call_s * JM_NS_PER_S);
     sim->calls_s += call_s;
     if (sim->gauge_outcome != JM_READ_OK)
@@ -166,7 +172,8 @@ Sim *sim_new_gpu(void) {
 Sim *sim_new_costed_gpu(void) {
     Sim *sim = sim_new_gpu();
     sim->call_s = 0.0036;
-    sim->cold_call_s = 0.0105;
+    sim->busy_from_s = 0.005;
+    sim->busy_until_s = 0.018;
     sim->slow_call_s = 0;
     return sim;
 }

@@ -24,7 +24,7 @@ typedef struct {
 
     double tick_s, phase_s;     /* the counter latches at phase_s + k * tick_s; 0: it is current */
     double call_s, slow_call_s; /* every 25th call to the counter is the slow one, if that is set */
-    double cold_call_s;         /* and this is the length of one after a pause of over 0.105 s */
+    double busy_from_s, busy_until_s; /* after each tick: a call then waits until the end */
     double moment;   /* how far into a call the value is taken, 0 to 1; or -1: anywhere */
     double sample_s; /* between the gauge's samples */
     double poll_s;   /* the length of a call to a gauge with no buffer */
@@ -41,7 +41,7 @@ typedef struct {
 
     GArray *levels; /* SimStep */
     double raw;
-    int64_t due_ns, sampled, called_ns;
+    int64_t due_ns, sampled;
 } Sim;
 
 /* An H100 at 100 W: a counter that latches each 100.003 ms, and a buffer of 20 ms samples. */

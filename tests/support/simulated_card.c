@@ -130,7 +130,7 @@ Tape *simulated_card_tape(SimulatedCard card, SimulatedLoad load, double length_
     g_free(sensed_j);
     g_free(counted_j);
     tape->start_s = g_array_index(tape->spans, TapeSpan, 0).start_s - 0.5;
-    tape->gauge_window_s = card.stated_window_s;
-    tape->gauge_lag_s = card.stated_lag_s;
+    tape->stated.gauge_window_s = card.stated_window_s;
+    tape->stated.gauge_lag_s = card.stated_lag_s;
     return tape;
 }

@@ -1,5 +1,7 @@
 #include "support/tape.h"
 
+#include "sensor/nvml_ring.h"
+
 #include <math.h>
 
 #define NEAR_S 0.3
@@ -68,6 +70,19 @@ static void read_spans(Tape *tape, const char *recording, int group, double cloc
     }
 }
 
+static int64_t to_ns(double time_s) {
+    return llround(time_s * JM_NS_PER_S);
+}
+
+/* As the NVML back end does. */
+static void date_samples(GArray *gauge, double period_s) {
+    JmBeat beat = {to_ns(period_s)};
+    for (guint i = 0; i < gauge->len; i++) {
+        double *time_s = &g_array_index(gauge, TapeReading, i).time_s;
+        *time_s = (double)jm_beat_date(&beat, to_ns(*time_s)) / JM_NS_PER_S;
+    }
+}
+
 Tape *tape_from_recording(const char *name, int group, guint32 seed) {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     double watts = g_rand_double_range(random, 0.3, 0.9);
@@ -77,11 +92,11 @@ Tape *tape_from_recording(const char *name, int group, guint32 seed) {
     Tape *tape = tape_new();
     read_series(tape->counter, name, "counter.csv", clock, watts * clock / 1e3);
     read_series(tape->gauge, name, "ring.csv", clock, watts * gain / 1e3);
+    date_samples(tape->gauge, 0.02 * clock);
     read_spans(tape, name, group, clock, watts);
     tape->start_s = g_array_index(tape->spans, TapeSpan, 0).start_s - 1.8;
     tape->stop_s += 0.4;
-    tape->gauge_window_s = 0.010;
-    tape->gauge_lag_s = 0.007;
+    jm_nvml_ring_describe(&tape->stated, TRUE);
     tape->reference_doubt_j = watts;
     return tape;
 }
@@ -95,13 +110,11 @@ void tape_keep_one(Tape *tape, int span, double lead_s) {
     tape->stop_s = kept.end_s + lead_s;
 }
 
-JmRecord simulated_sensor(int sensor, double gauge_window_s, double gauge_lag_s) {
-    JmSensorInfo info = {"simulated",
-                         "simulated card",
-                         "simulation",
-                         JM_BOUNDARY_GPU_BOARD,
-                         .gauge_window_s = gauge_window_s,
-                         .gauge_lag_s = gauge_lag_s};
+static JmRecord sensor_record(int sensor, JmSensorInfo info) {
+    info.id = "simulated";
+    info.name = "simulated card";
+    info.method = "simulation";
+    info.boundary = JM_BOUNDARY_GPU_BOARD;
     g_autoptr(json_t) object = jm_sensor_info_to_json(&info);
     char *text = json_dumps(object, 0);
     JmRecord record = {JM_RECORD_SENSOR, sensor, .text = g_intern_string(text)};
@@ -109,8 +122,9 @@ JmRecord simulated_sensor(int sensor, double gauge_window_s, double gauge_lag_s)
     return record;
 }
 
-static int64_t to_ns(double time_s) {
-    return llround(time_s * JM_NS_PER_S);
+JmRecord simulated_sensor(int sensor, double gauge_window_s, double gauge_lag_s) {
+    return sensor_record(
+        sensor, (JmSensorInfo){.gauge_window_s = gauge_window_s, .gauge_lag_s = gauge_lag_s});
 }
 
 static void put(GArray *records, JmRecord record) {
@@ -169,7 +183,7 @@ static void put_counter(GArray *records, guint marks, const Tape *tape, GRand *r
 
 static void put_gauge(GArray *records, guint marks, const Tape *tape) {
     const TapeReading *samples = (const TapeReading *)tape->gauge->data;
-    double near_s = NEAR_S + tape->gauge_window_s + tape->gauge_lag_s;
+    double near_s = NEAR_S + tape->stated.gauge_window_s + tape->stated.gauge_lag_s;
     JmRecord mean = {JM_RECORD_GAUGE};
     guint next = 0;
     for (guint i = 1; i < tape->gauge->len; i++) {
@@ -204,7 +218,7 @@ GArray *tape_records(const Tape *tape, guint32 seed) {
     put_counter(records, marks, tape, random);
     put_gauge(records, marks, tape);
     g_array_sort(records, compare_times);
-    JmRecord sensor = simulated_sensor(0, tape->gauge_window_s, tape->gauge_lag_s);
+    JmRecord sensor = sensor_record(0, tape->stated);
     return g_array_prepend_val(records, sensor);
 }
 

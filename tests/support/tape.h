@@ -17,7 +17,7 @@ typedef struct {
     GArray *counter, *gauge; /* TapeReading: joules, watts */
     GArray *spans;           /* TapeSpan, by their starts */
     double start_s, stop_s;
-    double gauge_window_s, gauge_lag_s; /* as the back end would state them */
+    JmSensorInfo stated; /* the gauge's timing, as the back end would state it */
     double reference_doubt_j;
 } Tape;
 

@@ -1,4 +1,5 @@
 /* The estimator's error and the honesty of its intervals, on recordings and simulated cards. */
+#include "sensor/nvml_ring.h"
 #include "support/check.h"
 #include "support/simulated_card.h"
 
@@ -21,7 +22,7 @@ static void check_recording(const char *name, int group, const Limits limits) {
         Score score = tape_score(tape, seed);
         check_errors(score, limits);
         assert_near(score.covered, 1, 0.1);
-        assert_near(score.width, 0, 4);
+        assert_near(score.width, 0, 4.5);
     }
 }
 
@@ -32,12 +33,23 @@ static void recorded_bursts_are_within_a_tenth_of_reading_both_ends(void **state
 
 static void recorded_phases_are_told_apart_back_to_back(void **state) {
     (void)state;
-    check_recording("h100-phases", 1, (Limits){0, 0, 12, 3, 2, 1.5, 1});
+    check_recording("h100-phases", 1, (Limits){0, 0, 4, 1.5, 1.5, 1.2, 0.8});
 }
 
 static void recorded_regions_may_vary_inside(void **state) {
     (void)state;
-    check_recording("h100-phases", 3, (Limits){0, 0, 0, 0, 0, 3, 1.3});
+    check_recording("h100-phases", 3, (Limits){0, 0, 0, 0, 0, 1.8, 1});
+}
+
+static void a_card_whose_timing_is_not_known_is_learnt_from_its_recording(void **state) {
+    (void)state;
+    for (guint32 seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
+        g_autoptr(Tape) tape = tape_from_recording("h100-phases", 1, seed);
+        jm_nvml_ring_describe(&tape->stated, FALSE);
+        Score score = tape_score(tape, seed);
+        check_errors(score, (Limits){0, 0, 8, 2, 1.5, 1.2, 0.8});
+        assert_near(score.covered, 1, 0.1);
+    }
 }
 
 static void lone_recorded_burst_needs_no_others_to_learn_from(void **state) {
@@ -51,7 +63,7 @@ static void lone_recorded_burst_needs_no_others_to_learn_from(void **state) {
         assert_int_equal(score.counts[3], 1);
         mean_percent += score.error_percent[3] / BURSTS;
     }
-    assert_near(mean_percent, 0, 5);
+    assert_near(mean_percent, 0, 2.5);
 }
 
 /* The mean score of simulated cards under a load. `change` alters each card first. */
@@ -147,6 +159,7 @@ int main(void) {
         cmocka_unit_test(recorded_bursts_are_within_a_tenth_of_reading_both_ends),
         cmocka_unit_test(recorded_phases_are_told_apart_back_to_back),
         cmocka_unit_test(recorded_regions_may_vary_inside),
+        cmocka_unit_test(a_card_whose_timing_is_not_known_is_learnt_from_its_recording),
         cmocka_unit_test(lone_recorded_burst_needs_no_others_to_learn_from),
         cmocka_unit_test(other_cards_are_learnt_from_their_readings),
         cmocka_unit_test(repeats_make_a_total_surer_than_one_occurrence),

@@ -48,6 +48,7 @@ static void without_a_counter_power_is_integrated_with_one_warning(G_GNUC_UNUSED
         double window_s;
     } CASES[] = {
         {"FAULTS=energy=27,processes=13", 0.010},
+        {"FAULTS=energy=27 CAPABILITY=9.0", 0.002},
         {"FAULTS=energy=3,samples=3", 1},
         {"FAULTS=energy=3,samples=6 CAPABILITY=8.6", 1},
         {"FAULTS=energy=3,samples=3 CAPABILITY=8.0", 0},
@@ -111,7 +112,7 @@ enum { DEPTH = 120, PERIOD_US = 20000, FIRST = 1000, STEP_AT = 1203, LAST = 1500
 /* Sample i is i mW, taken at i periods. The wall clock steps just before sample STEP_AT. */
 static void drain_across_step(int64_t step_us, gboolean stamps_follow, int stride) {
     const int64_t epoch_us = INT64_C(1700000000000000);
-    JmNvmlRing ring = {.period_ns = PERIOD_US * 1000};
+    JmNvmlRing ring = {.beat.period_ns = PERIOD_US * 1000};
     g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(JmSample));
     for (int newest = FIRST; newest <= LAST; newest += stride) {
         JmNvmlSample buffer[DEPTH];

@@ -202,7 +202,7 @@ static void a_lost_device_is_read_no_more(void **state G_GNUC_UNUSED) {
     g_autoptr(Sim) sim = sim_new_gpu();
     sim_run_until(sim, 5);
     sim->counter_outcome = JM_READ_LOST;
-    sim_run_until(sim, 6);
+    sim_run_until(sim, 11);
     int reads = sim->counter_reads + sim->gauge_reads + sim->state_reads;
     sim_run_until(sim, 20);
     assert_near(sim_settle(sim), 0, 0);

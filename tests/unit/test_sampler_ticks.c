@@ -80,7 +80,7 @@ static void an_hour_of_drift_is_followed_on_a_read_in_two_seconds(void **state G
     assert_near(dating_since(sim, 60).worst_s, 0, 0.005);
 }
 
-static void a_quiet_card_s_calls_take_under_half_a_percent_of_the_time(void **state G_GNUC_UNUSED) {
+static void a_quiet_card_is_seldom_called_and_not_while_it_is_busy(void **state G_GNUC_UNUSED) {
     for (int trial = 0; trial < 12; trial++) {
         g_autoptr(Sim) sim = sim_new_costed_gpu();
         sim->phase_s = trial * 0.008;
@@ -89,7 +89,7 @@ static void a_quiet_card_s_calls_take_under_half_a_percent_of_the_time(void **st
         sim_run_until(sim, 30);
         sim->calls_s = sim->wakes = 0;
         sim_run_until(sim, 90);
-        assert_near(sim->calls_s / 60, 0, 0.0045);
+        assert_near(sim->calls_s / 60, 0, 0.003);
         assert_in_range(sim->wakes, 600, 14 * 60);
         assert_near(dating_since(sim, 30).worst_s, 0, 0.006);
     }
@@ -267,7 +267,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_period_is_learned_wherever_in_a_call_the_value_is_taken),
         cmocka_unit_test(an_hour_of_drift_is_followed_on_a_read_in_two_seconds),
-        cmocka_unit_test(a_quiet_card_s_calls_take_under_half_a_percent_of_the_time),
+        cmocka_unit_test(a_quiet_card_is_seldom_called_and_not_while_it_is_busy),
         cmocka_unit_test(a_kill_loses_under_a_second_whatever_the_gauge),
         cmocka_unit_test(a_freeze_between_sparse_reads_is_all_in_the_gap),
         cmocka_unit_test(dense_marks_get_every_tick_on_twelve_reads_a_second),
