@@ -10,6 +10,12 @@ static char *refuse(const char *why, GError **error) {
     return NULL;
 }
 
+/* Within 70 years, so that a sum of a few still fits. */
+static int64_t time_of(const char *word) {
+    int64_t time_ns = g_ascii_strtoll(word, NULL, 10);
+    return CLAMP(time_ns, 0, INT64_MAX / 4);
+}
+
 static char *add_facts(JmMeter *meter, const char *argument, GError **error) {
     g_autoptr(json_t) facts = json_loads(argument, 0, NULL);
     if (!json_is_object(facts))
@@ -87,9 +93,9 @@ static char *report_region(JmMeter *meter, const char *argument, GError **error)
                       error);
     JmWindow window = {0};
     if (has_window)
-        window = (JmWindow){
-            g_ascii_strtoll(words[1], NULL, 10), g_ascii_strtoll(words[2], NULL, 10),
-            g_ascii_strtoll(words[3], NULL, 10), g_ascii_strtod(words[4], NULL), words[5] != NULL};
+        window =
+            (JmWindow){time_of(words[1]), time_of(words[2]), g_ascii_strtoll(words[3], NULL, 10),
+                       g_ascii_strtod(words[4], NULL), words[5] != NULL};
     g_autoptr(json_t) region = jm_meter_region(meter, name, has_window ? &window : NULL);
     return jm_json_line(region);
 }
@@ -102,7 +108,7 @@ static char *end_lap(JmMeter *meter, const char *argument, G_GNUC_UNUSED GError 
 }
 
 static char *take_idle(JmMeter *meter, const char *argument, G_GNUC_UNUSED GError **error) {
-    int64_t length_ns = g_ascii_strtoll(argument, NULL, 10);
+    int64_t length_ns = time_of(argument);
     jm_meter_idle(meter, length_ns > 0 ? length_ns : JM_BASELINE_AUTO);
     g_autoptr(json_t) run = jm_meter_result(meter);
     g_autoptr(json_t) both = json_pack("{sO sO*}", "idle", json_object_get(run, "idle"),
@@ -121,8 +127,7 @@ static char *stop(JmMeter *meter, const char *argument, GError **error) {
     g_auto(GStrv) words = g_strsplit(argument, " ", 5);
     if (g_strv_length(words) < 4)
         return refuse("stop takes a time, a status, an exit status and a CPU time", error);
-    JmOutcome outcome = {g_ascii_strtoll(words[0], NULL, 10), words[1],
-                         (int)g_ascii_strtoll(words[2], NULL, 10),
+    JmOutcome outcome = {time_of(words[0]), words[1], (int)g_ascii_strtoll(words[2], NULL, 10),
                          g_ascii_strtod(words[3], NULL) / 1e6, words[4]};
     g_autoptr(json_t) run = jm_meter_stop(meter, &outcome);
     return jm_json_line(run);

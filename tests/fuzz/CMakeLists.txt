@@ -11,8 +11,15 @@ foreach(source ${targets})
   target_link_libraries(fuzz_${name} PRIVATE core)
 endforeach()
 
-# This one calls the whole program's main().
+# These call into the program, whose main() is renamed.
 if(JOULEMARK_FUZZ)
-  target_sources(fuzz_stored PRIVATE ${cli_sources})
+  add_library(program OBJECT ${cli_sources})
+  target_link_libraries(program PRIVATE core)
+  target_link_libraries(fuzz_stored PRIVATE program)
+  target_link_libraries(fuzz_words PRIVATE program)
   set_source_files_properties(${cli_sources} PROPERTIES COMPILE_DEFINITIONS main=joulemark_main)
+  # The estimator's loops would take most of the time, and their comparisons guide nothing.
+  file(GLOB numeric ${PROJECT_SOURCE_DIR}/src/energy/*.c)
+  set_source_files_properties(${numeric} DIRECTORY ${PROJECT_SOURCE_DIR}
+                              PROPERTIES COMPILE_OPTIONS -fno-sanitize-coverage=trace-cmp)
 endif()

@@ -17,8 +17,21 @@ SEEDS = [
     "2024-05-31T10:00:00,p,r,10,1e-5,2e-5,3e-5,1.5\n2024-05-31T10:00:10,p,,20,,,,1\n",
     '{"results": {"t": {"acc,none": 0.5, "acc_stderr,none": NaN}}, "date": 1717152000,\n'
     '"n-samples": {"t": {"effective": 4}}, "config": {"model_args": "pretrained=m"}}',
+    '{"results": {"g": {"name": "g", "sample_len": 4, "acc,none": 0.3, "acc_stderr,none": 0.1},'
+    '"t": {"alias": "t", "em": 2}}, "groups": {"g": {}}, "group_subtasks": {"g": ["t"]},'
+    '"n-shot": {"g": 5}, "config": {"limit": 4, "model_dtype": "torch.float16",'
+    '"model_num_parameters": 7, "model_args": {"model": "m"}}}',
+    "timestamp,task_name,project_name,duration,gpu_energy,ram_energy,energy_consumed,gpu_model,"
+    "codecarbon_version,on_cloud\n2024-05-31T10:00:00,t,p,10,1e-5,0,1e-5,Tesla,2.3.0,N\n",
+    "model,joules,joules per token,seconds,units,unit,precision\nm,9 kJ,2,60,4,image,fp16\n",
+    "seconds\tenergy (Wh)\n0\t1\n1\t2\n2\t0.5\n3\t1\n",
+    "2024/05/31 10:00:00.000, 0, 70\n2024/05/31 10:00:00.002, 1, 9\n2024/05/31 10:00:01, 0, 7\n",
+    "time,power\n0,10\n1,20\n2,20\n3,10\n\f"
     "name,begin,end,units,unit\na,0.5,1.5,3,token\na,1,2,1,token\n",
+    "time,watts\n1717152000,10\n1717152009,20\n\f"
+    "region,start,stop\na,2024-05-31T10:40:01Z,2024-05-31T10:40:02Z\n",
 ]
 
 for number, seed in enumerate(SEEDS):
-    Path(sys.argv[1], f"seed-{number}").write_text(seed)
+    for option in "-HGCTBDWINP":
+        Path(sys.argv[1], f"seed-{number}{option}").write_text(option + seed)

@@ -1,8 +1,10 @@
-/* Takes the input as the replies of a language-model server, its Prometheus page, a plug or a BMC,
- * as the first byte says. Form feeds part the replies. The functions of http/http.h are defined
- * here, so the linker leaves out the real ones, and nothing is ever sent. */
+/* Takes the input as the replies of a language-model server, its Prometheus page, `joulemark
+ * serve`, a plug or a BMC, as the first byte says. Form feeds part the replies. The functions of
+ * http/http.h are defined here, so the linker leaves out the real ones, and nothing is ever sent.
+ */
 #include "llm/chat.h"
 #include "llm/residence.h"
+#include "meter/recorder.h"
 #include "os/clock.h"
 #include "sensor/named.h"
 #include "serve/tokens.h"
@@ -83,6 +85,28 @@ static void open_meter(const char *text) {
     g_assert(!sensor != !error);
 }
 
+static void record(void *recorder, const JmRecord *record) {
+    jm_recorder_add(recorder, record);
+}
+
+static void read_served(void) {
+    g_autoptr(JmSurvey) survey =
+        jm_survey_new(&(JmSensorQuery){"no-such-folder", .visible_devices = "",
+                                       .named = (char *[]){"joulemark:localhost", NULL}},
+                      NULL);
+    if (!survey || !survey->sensors->len)
+        return;
+    JmSensor *sensor = survey->sensors->pdata[0];
+    JmRecorder *recorder = jm_recorder_new(NULL);
+    g_autoptr(json_t) info = jm_sensor_info_to_json(&sensor->info);
+    jm_recorder_add_json(recorder, (JmRecord){JM_RECORD_SENSOR}, info);
+    record(recorder, &(JmRecord){JM_RECORD_START, .time_ns = jm_os_now_ns()});
+    while (sensor->read_records && g_async_queue_length(replies) > 0)
+        sensor->read_records(sensor, (JmSink){record, recorder});
+    json_decref(jm_recorder_result(recorder));
+    jm_recorder_free(recorder);
+}
+
 int LLVMFuzzerTestOneInput(const guint8 *data, size_t size) {
     static const char *const METERS[] = {"shelly:localhost", "tasmota:localhost,channel=0",
                                          "redfish:localhost",
@@ -96,6 +120,8 @@ int LLVMFuzzerTestOneInput(const guint8 *data, size_t size) {
         g_async_queue_push(replies, *part);
     if (*data == 'L')
         talk_to_model();
+    else if (*data == 'S')
+        read_served();
     else if (*data == 'P')
         count_tokens();
     else

@@ -22,6 +22,16 @@ SEEDS = [
     '2{"Members": [{"@odata.id": "/redfish/v1/Chassis/1"}]}\f'
     '{"Power": {"@odata.id": "/redfish/v1/Chassis/1/Power"}}\f'
     '{"PowerControl": [{"PowerConsumedWatts": 9}]}\f{"PowerWatts": {"Reading": 9}}',
+    'S{"format": 1, "machine": "m", "sensors": [{"id": "a", "name": "b", "method": "c", '
+    '"boundary": "gpu-board", "role": "part", "facts": {"index": 0}, "limit_w": 9}], '
+    '"blind_spots": [{"name": "a", "boundary": "dram", "reason": "b"}]}'
+    + '\f{"now_ns": 5, "next": 0}'
+    * 3
+    + '\f{"now_ns": 9, "next": 1, "instance": "a", "continues": true, "records": ['
+    '["counter", 1, 0, 5, 0, 0, "", ""], ["counter", 900000, 1, 6, 0, 0, "", ""], '
+    '["gauge", 2, 0, 5, null, 0, "", ""], ["cadence", 3, 0, 0, 0, 0, "", "{}"], '
+    '["gap", 4, 0, 0, 0, 0, "gauge", ""], ["state", 5, 0, 40, 0, 1, "", ""], '
+    '["note", 6, 0, 0, 0, 0, "a", "b"]]}',
     '3{"state": "4.5", "attributes": {"unit_of_measurement": "kW"}}',
 ]
 

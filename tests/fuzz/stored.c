@@ -1,6 +1,7 @@
-/* Takes the input as a run's trace.csv or run.json, and gives it to every command that reads runs.
+/* Takes the input as a run's trace.csv or run.json. Its last byte picks a command that reads runs.
  */
 #include "figure/json.h"
+#include "os/sysfs.h"
 #include "trace/row.h"
 
 #include <glib/gstdio.h>
@@ -9,15 +10,16 @@ int joulemark_main(int argc, char **argv);
 size_t LLVMFuzzerMutate(guint8 *data, size_t size, size_t most);
 
 static const char *const COMMANDS[] = {
-    "show --all --explain --json -",
+    "show a --all --explain --json -",
     "show --all --explain",
     "show --with-estimates",
     "list",
     "compare a b --csv -",
     "cost a --uses-per-day 9 --price 1USD --grid 9 --explain --latex out",
     "breakeven --once a --each a --versus 1J --uses-per-day 9",
-    "ladder --explain",
-    "export",
+    "ladder a b --explain",
+    "export --codecarbon out --grid 9",
+    "report a b --markdown out.md --latex out.tex",
     "report --html out --model-card out --json -"};
 
 static void gather(json_t *node, GPtrArray *containers) {
@@ -50,38 +52,47 @@ static void spoil(json_t *node, GRand *random) {
 
 /* Changed bytes seldom leave JSON whole, so its values are changed instead. */
 size_t LLVMFuzzerCustomMutator(guint8 *data, size_t size, size_t most, unsigned seed) {
-    g_autoptr(json_t) run = json_loadb((const char *)data, size, 0, NULL);
-    if (!json_object_size(run) || seed % 8 == 0)
-        return LLVMFuzzerMutate(data, size, most);
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    for (unsigned i = 0; i < 1U << seed % 8 && json_object_size(run); i++) {
+    guint8 command = size && seed % 3 ? data[size - 1] : (guint8)g_rand_int(random);
+    size -= size > 0;
+    g_autoptr(json_t) run = seed % 8 ? json_loadb((const char *)data, size, 0, NULL) : NULL;
+    for (unsigned i = 0; i < 1U << seed % 8 / 2 && json_object_size(run); i++) {
         g_autoptr(GPtrArray) containers = g_ptr_array_new();
         gather(run, containers);
         spoil(containers->pdata[g_rand_int(random) % containers->len], random);
     }
-    return MIN(json_dumpb(run, (char *)data, most, JSON_COMPACT), most);
+    size = run ? json_dumpb(run, (char *)data, most, JSON_COMPACT)
+               : LLVMFuzzerMutate(data, size, most);
+    size = MIN(size, most - 1);
+    data[size] = command;
+    return size + 1;
+}
+
+static void remove_tree(const char *path) {
+    g_autoptr(GPtrArray) entries = jm_sysfs_list(path, "*");
+    for (guint i = 0; i < entries->len; i++)
+        remove_tree(entries->pdata[i]);
+    g_assert(g_remove(path) == 0);
 }
 
 int LLVMFuzzerTestOneInput(const guint8 *data, size_t size) {
-    const char *text = size ? (const char *)data : "";
+    if (!size--)
+        return 0;
+    const char *text = (const char *)data;
     gboolean is_trace = size > strlen(JM_ROW_HEADER) && *text != '{';
     g_autofree char *home = g_get_current_dir();
     g_autofree char *root = g_dir_make_tmp("joulemark-fuzz-XXXXXX", NULL);
     g_assert(g_chdir(root) == 0 && g_setenv("JOULEMARK_DIR", ".", TRUE));
-    const char *files[] = {is_trace ? "a/trace.csv" : "a/run.json",
-                           is_trace ? "b/trace.csv" : "b/run.json"};
-    g_assert(g_mkdir("a", 0700) == 0 && g_mkdir("b", 0700) == 0);
-    for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
-        g_assert(g_file_set_contents_full(files[i], text, (gssize)size, 0, 0600, NULL));
-    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++) {
-        g_autofree char *line = g_strconcat("joulemark ", COMMANDS[i], NULL);
-        g_auto(GStrv) words = g_strsplit(line, " ", 0);
-        int status = joulemark_main((int)g_strv_length(words), words);
-        g_assert(status >= 0 && status <= 2);
-    }
-    for (const char **path = (const char *[]){files[0], files[1], "a", "b", "out", NULL}; *path;
-         path++)
-        g_remove(*path);
-    g_assert(g_chdir(home) == 0 && g_rmdir(root) == 0);
+    g_autofree char *line =
+        g_strconcat("joulemark ", COMMANDS[data[size] % G_N_ELEMENTS(COMMANDS)], NULL);
+    g_autofree char *path = g_build_filename("a", is_trace ? "trace.csv" : "run.json", NULL);
+    for (; *path <= (strstr(line, " a b ") ? 'b' : 'a'); ++*path)
+        g_assert(g_mkdir((char[]){*path, 0}, 0700) == 0 &&
+                 g_file_set_contents_full(path, text, (gssize)size, 0, 0600, NULL));
+    g_auto(GStrv) words = g_strsplit(line, " ", 0);
+    int status = joulemark_main((int)g_strv_length(words), words);
+    g_assert(status >= 0 && status <= 2);
+    g_assert(g_chdir(home) == 0);
+    remove_tree(root);
     return 0;
 }

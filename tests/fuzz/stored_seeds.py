@@ -1,22 +1,30 @@
 """Writes traces, and the results that the built joulemark makes, into the folder it is given."""
 
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 from pathlib import Path
 
+from mock_llm import Server
 from traces import Trace
 
 CORPUS = Path(sys.argv[1]).resolve()
 PROGRAM = Path("build/joulemark").resolve()
 if not PROGRAM.exists():
     subprocess.run(["make", "all"], check=True, stdout=subprocess.DEVNULL)
+READERS = 11  # the commands of stored.c
+SERVER = Server()
+threading.Thread(target=SERVER.serve_forever, daemon=True).start()
 COMMANDS = [
     "run --idle 0 true",
     "bench --idle 0 --runs 3 true :",
+    "search --idle 0 --param x=1..2 --minimize time --trials 2 -- true {x}",
+    f"llm --url {SERVER.url} --idle 0 --runs 2 --warmup 0 --max-tokens 4",
+    f"score --url {SERVER.url} --idle 0 --limit 2",
     "fit --params 7B",
+    "import results.json",
     "import rows.csv",
 ]
 
@@ -27,10 +35,12 @@ with tempfile.TemporaryDirectory() as folder:
         "name,source,machine,boundary,watts,idle,tokens/s,accuracy,questions\n"
         "a,colleague,laptop,gpu-board,21.2,13,27.7,15%,20\n"
     )
+    Path("results.json").write_text('{"results": {"t": {"acc": 0.5, "acc_stderr": 0.1}}}')
     trace = Trace(1).sensor({-1: 50, 0.3: 90}, idle=50, gauge=70).clocks(1)
     trace.span("predict", 0.2, 0.8, 20, "token").add("metric", 1, name="accuracy", value=0.5)
     trace.write(Path("runs/trace"))
     for command in [*COMMANDS, "show trace --json runs/trace/run.json"]:
         subprocess.run([PROGRAM, *command.split()], check=True, capture_output=True)
     for number, path in enumerate(sorted(Path("runs").glob("*/*"))):
-        shutil.copy(path, CORPUS / f"seed-{number}")
+        for command in range(READERS):
+            (CORPUS / f"seed-{number}-{command}").write_bytes(path.read_bytes() + bytes([command]))

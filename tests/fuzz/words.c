@@ -1,7 +1,11 @@
 /* Takes the input as each thing that users type in an option or a variable. Nothing is opened. */
+#include "bench/plan.h"
+#include "cli/bench_parameters.h"
 #include "cluster/hostlist.h"
 #include "cost/scenario.h"
 #include "http/url.h"
+#include "model/precision.h"
+#include "model/size.h"
 #include "search/goal.h"
 #include "search/space.h"
 #include "sensor/gpu_choice.h"
@@ -63,6 +67,26 @@ static void quantities(char *text) {
     }
 }
 
+static void sizes(const char *text) {
+    double size;
+    g_assert(!jm_size_parse_memory("", text, &size, NULL) || (size > 0 && isfinite(size)));
+    g_assert(!jm_size_parse_count("", text, &size, NULL) || (size > 0 && isfinite(size)));
+    g_assert(!jm_size_parse_tokens("", text, &size, NULL) || (size > 0 && isfinite(size)));
+    jm_precision_named(text);
+}
+
+static void bench(const char *text) {
+    g_auto(JmPlan) plan;
+    jm_plan_init(&plan);
+    for (int i = 0; i < JM_PLAN_OPTION_COUNT; i++)
+        jm_plan_set(&plan, jm_plan_option(i)->key, text, NULL);
+    g_auto(GStrv) words = g_strsplit(text, " ", 0), rest = NULL;
+    g_autoptr(json_t) combinations =
+        *words ? jm_cli_take_parameters(words, (const GOptionEntry *[]){NULL}, &rest, NULL) : NULL;
+    if (combinations)
+        g_free(jm_cli_substitute(text, json_array_get(combinations, 0)));
+}
+
 int LLVMFuzzerTestOneInput(const guint8 *data, size_t size) {
     g_autofree char *text = g_strndup(size ? (const char *)data : "", size);
     choose_gpus((JmSensorQuery){.visible_devices = text});
@@ -70,6 +94,8 @@ int LLVMFuzzerTestOneInput(const guint8 *data, size_t size) {
     redact(text);
     search(text);
     quantities(text);
+    sizes(text);
+    bench(text);
     g_autoptr(GError) error = NULL;
     g_autoptr(JmSpec) spec = jm_named_parse(text, &error);
     g_assert(!spec != !error);
