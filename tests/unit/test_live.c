@@ -79,6 +79,21 @@ static void only_the_parent_can_end_a_run(G_GNUC_UNUSED void **state) {
     jm_live_close(joined);
 }
 
+static void times_at_the_edges_of_64_bits_give_no_negative_length(G_GNUC_UNUSED void **state) {
+    JmLink *link = jm_link_new(jm_os_channel_spawn(
+        (const char *[]){JM_BUILD_DIR "/joulemark", "meter", "--idle=0", NULL}));
+    const char *requests[] = {"start", "region a -9223372036854775808 9223372036854775807 1 1",
+                              "stop -9223372036854775808 complete 0 0"};
+    const char *text;
+    assert_int_equal(jm_link_greeting(link, 30 * JM_NS_PER_S, &text), JM_REPLY_OK);
+    for (size_t i = 0; i < G_N_ELEMENTS(requests); i++) {
+        assert_int_equal(jm_link_ask(link, requests[i], NULL, 30 * JM_NS_PER_S, &text),
+                         JM_REPLY_OK);
+        assert_null(strstr(text, "\"duration_s\":-"));
+    }
+    jm_link_free(link);
+}
+
 int main(void) {
     g_unsetenv("JOULEMARK_MARKS");
     g_unsetenv("CUDA_VISIBLE_DEVICES");
@@ -91,6 +106,7 @@ int main(void) {
         cmocka_unit_test(a_region_and_a_window_of_it_are_read_as_structs),
         cmocka_unit_test(failures_give_a_reason_and_missing_figures),
         cmocka_unit_test(only_the_parent_can_end_a_run),
+        cmocka_unit_test(times_at_the_edges_of_64_bits_give_no_negative_length),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
