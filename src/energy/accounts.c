@@ -154,13 +154,21 @@ static void end_span(const Posting *posting, const JmRegionMark *mark, JmPlace p
     remember(posting->accounts, mark->region, account->since_ns, mark->time_ns, span);
 }
 
+static JmPlace place_of(const Posting *posting, int64_t time_ns) {
+    JmSeries counter = posting->block->window.counter;
+    if (posting->fit)
+        return jm_fit_place(posting->fit, time_ns);
+    return (JmPlace){.energy_j =
+                         counter.count ? jm_series_total(counter, time_ns) - counter.at->value : 0};
+}
+
 static void post_mark(const Posting *posting, const JmRegionMark *mark) {
     Account *account = account_of(posting->accounts, mark->region);
     if (mark->kind == JM_REGION_EDGE)
         account->is_open = mark->share > 0;
     if (mark->kind == JM_REGION_EDGE && account->is_binned)
         return;
-    JmPlace place = posting->fit ? jm_fit_place(posting->fit, mark->time_ns) : posting->start;
+    JmPlace place = place_of(posting, mark->time_ns);
     JmAmount running = running_at(posting, mark->time_ns, place);
     if (account->block != posting->accounts->blocks) {
         account->sum.variance += account->shared * account->shared;
@@ -188,14 +196,6 @@ static void carry_over(const Posting *posting, const JmRegionMark *mark) {
     account->opening.variance = running->variance - doubt.variance - doubt.shared * doubt.shared;
     account->opening.bias = running->bias - doubt.bias;
     account->place.cell = -1;
-}
-
-static JmPlace place_of(const Posting *posting, int64_t time_ns) {
-    JmSeries counter = posting->block->window.counter;
-    if (posting->fit)
-        return jm_fit_place(posting->fit, time_ns);
-    return (JmPlace){.energy_j =
-                         counter.count ? jm_series_total(counter, time_ns) - counter.at->value : 0};
 }
 
 void jm_accounts_post(JmAccounts *accounts, const JmBlock *block, JmFit *fit, JmMarks marks) {

@@ -30,8 +30,8 @@ void jm_accounts_copy(JmAccounts *copy, const JmAccounts *original);
 /* A cheaper copy, to post to without changing the original, which must outlive it. */
 void jm_accounts_draft(JmAccounts *draft, const JmAccounts *original);
 
-/* Posts a block and its marks. There is no fit if nothing saw it, or if a counter did and it has no
- * marks. */
+/* Posts a block and its marks. There is no fit if nothing saw it, or if a counter did and has a
+ * reading at each mark that matters. */
 void jm_accounts_post(JmAccounts *accounts, const JmBlock *block, JmFit *fit, JmMarks marks);
 
 /* Of the spans that have ended. */

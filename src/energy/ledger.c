@@ -25,7 +25,8 @@ typedef struct {
     JmTraits traits;
     JmSensorBalance comparison;
     int64_t settled_ns;
-    int posted; /* marks of the timeline */
+    int posted;               /* marks of the timeline */
+    const int64_t *wanted_ns; /* in a draft for windows: where the first of them begins */
 } Book;
 
 typedef struct {
@@ -41,6 +42,7 @@ struct JmLedger {
     GPtrArray *sensors;
     int64_t latest_reading_ns, settle_at_ns;
     gboolean has_drafts; /* kept until the next record, as windows are asked for by the thousand */
+    int64_t wanted_ns;   /* they serve windows from this time on */
 };
 
 static Sensor *sensor_at(const JmLedger *ledger, int sensor) {
@@ -107,6 +109,22 @@ const JmSensorInfo *jm_ledger_sensor(const JmLedger *ledger, int sensor) {
     return sensor >= 0 && sensor < sensor_count(ledger) ? &sensor_at(ledger, sensor)->info : NULL;
 }
 
+/* Whether a prompt counter was read at the very instant of each mark from that time on, as it is at
+ * the meter's own. Such a counter has no response to learn, so windows then need no fit. */
+static gboolean is_read_at_marks(const JmWindow *window, int64_t from_ns) {
+    JmSeries counter = window->counter;
+    for (int i = jm_marks_from(window->marks, from_ns); i < window->marks.count; i++) {
+        int next = jm_series_after(counter, window->marks.at[i].time_ns);
+        const JmReading *last = &counter.at[MAX(next - 1, 0)];
+        if (last->time_ns != window->marks.at[i].time_ns || last->span_ns)
+            return FALSE;
+    }
+    int slow = 0; /* on a busy machine, a few reads of it are */
+    for (int i = 0; i < counter.count; i++)
+        slow += counter.at[i].span_ns != 0;
+    return !window->gauge.count && slow <= counter.count / 10;
+}
+
 /* Posts a block with the marks up to its end, those at the very end too. */
 static void post(Book *book, const JmReadings *readings, const JmBlock *block, JmMarks marks) {
     int end = MAX(book->posted, jm_marks_from(marks, block->to_ns + 1));
@@ -114,7 +132,8 @@ static void post(Book *book, const JmReadings *readings, const JmBlock *block, J
     book->traits.lowest_w = fmax(readings->lowest_w, 0);
     book->traits.peak_w = fmax(readings->peak_w, 0);
     if (block->seen_by == JM_SEEN_BY_GAUGE ||
-        (block->seen_by == JM_SEEN_BY_COUNTER && end > book->posted))
+        (block->seen_by == JM_SEEN_BY_COUNTER && end > book->posted &&
+         !(book->wanted_ns && is_read_at_marks(&block->window, *book->wanted_ns))))
         fit = jm_fit_new(&block->window, &book->traits);
     jm_accounts_post(&book->accounts, block, fit,
                      (JmMarks){marks.at + book->posted, end - book->posted});
@@ -276,8 +295,9 @@ static JmSensorBalance sensor_balance(const JmReadings *readings, JmSensorBalanc
 }
 
 static Book draft_of(const Sensor *sensor, const JmTimeline *timeline, JmMarks marks,
-                     int64_t end_ns) {
+                     int64_t end_ns, const int64_t *wanted_ns) {
     Book draft = sensor->book;
+    draft.wanted_ns = wanted_ns;
     jm_accounts_draft(&draft.accounts, &sensor->book.accounts);
     if (timeline->start_ns != INT64_MAX)
         advance(&draft, &sensor->readings, timeline, marks, end_ns, TRUE);
@@ -294,7 +314,8 @@ static JmBalance *draw_up(JmLedger *ledger, const Query *query) {
     for (int i = JM_NO_SENSOR; i < sensor_count(ledger); i++) {
         Sensor *sensor = sensor_at(ledger, i);
         if (!ledger->has_drafts)
-            sensor->draft = draft_of(sensor, timeline, marks, end_ns);
+            sensor->draft =
+                draft_of(sensor, timeline, marks, end_ns, query ? &ledger->wanted_ns : NULL);
         Book draft = sensor->draft;
         enter(ledger, &balance->whole, i, jm_accounts_total(&draft.accounts, JM_WHOLE_RUN));
         for (int r = 0; r < (int)balance->regions->len; r++) {
@@ -321,10 +342,15 @@ static JmBalance *draw_up(JmLedger *ledger, const Query *query) {
 }
 
 JmBalance *jm_ledger_balance(JmLedger *ledger) {
+    drop_drafts(ledger);
     return draw_up(ledger, NULL);
 }
 
 JmBalance *jm_ledger_balance_between(JmLedger *ledger, const char *region, int64_t from_ns,
                                      int64_t to_ns) {
+    if (!ledger->has_drafts || from_ns < ledger->wanted_ns) {
+        ledger->wanted_ns = ledger->has_drafts ? INT64_MIN : from_ns;
+        drop_drafts(ledger);
+    }
     return draw_up(ledger, &(Query){region, from_ns, MAX(from_ns, to_ns)});
 }

@@ -8,6 +8,10 @@
  * child so far. */
 enum { OFFSPRING = 64, TRIALS_PER_TUNING = 10 };
 
+/* Every child is set against the front, so a longer one is thinned to half of this, where it is
+ * most crowded. The result's front is found apart, and is whole. */
+enum { LONGEST_FRONT = 512 };
+
 struct JmOptimiser {
     const JmSpace *space;
     JmOptimiserSettings settings;
@@ -145,6 +149,8 @@ void jm_optimiser_tell(JmOptimiser *optimiser, const int64_t *levels, const doub
     g_hash_table_add(optimiser->tried,
                      g_bytes_new_static(individual->point, point_size(optimiser)));
     jm_front_offer(optimiser->front, individual, settings.objectives);
+    if (optimiser->front->len > LONGEST_FRONT)
+        jm_population_select(optimiser->front, settings.objectives, LONGEST_FRONT / 2);
     int count = (int)optimiser->trials->len;
     if (count % settings.population == 0) {
         for (int i = count - settings.population; i < count; i++)

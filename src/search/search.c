@@ -134,20 +134,18 @@ static gboolean explore(JmSearch *search, JmTrialRunner runner, GError **error) 
 
 static void find_front(JmSearch *search, gboolean only_confirmed) {
     size_t objectives = search->plan->goals.objectives;
-    g_autoptr(GPtrArray) front = g_ptr_array_new();
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, (guint)(objectives * sizeof(double)));
     for (int trial = 1; trial <= trial_count(search); trial++) {
         JmStanding *it = standing_of(search, trial);
         it->is_on_front = it->is_feasible && (it->is_confirmed || !only_confirmed);
-        for (guint i = front->len; it->is_on_front && i-- > 0;) {
-            JmStanding *held = front->pdata[i];
-            it->is_on_front = !jm_pareto_dominates(held->outcomes, it->outcomes, objectives);
-            held->is_on_front = !jm_pareto_dominates(it->outcomes, held->outcomes, objectives);
-            if (!held->is_on_front)
-                g_ptr_array_remove_index_fast(front, i);
-        }
         if (it->is_on_front)
-            g_ptr_array_add(front, it);
+            g_array_append_vals(rows, it->outcomes, 1);
     }
+    g_autofree bool *flags = g_new0(bool, rows->len + 1);
+    jm_pareto_front((double *)rows->data, rows->len, objectives, flags);
+    for (int trial = 1, row = 0; trial <= trial_count(search); trial++)
+        if (standing_of(search, trial)->is_on_front)
+            standing_of(search, trial)->is_on_front = flags[row++];
 }
 
 static gboolean repeat_once(JmSearch *search, JmTrialRunner runner, int trial, GError **error) {

@@ -32,12 +32,32 @@ static int by_objectives(const void *a, const void *b, void *objectives) {
     return order;
 }
 
-/* In dictionary order a point comes after all that dominate it, so one pass ranks them. */
-void jm_pareto_rank(const double *points, size_t count, size_t objectives, size_t *ranks) {
-    g_autoptr(GArray) sorted = g_array_sized_new(FALSE, FALSE, sizeof(Entry), count);
+/* In dictionary order a point comes after all that dominate it, so one pass can judge them. */
+static GArray *in_order(const double *points, size_t count, size_t objectives) {
+    GArray *sorted = g_array_sized_new(FALSE, FALSE, sizeof(Entry), count);
     for (size_t i = 0; i < count; i++)
         g_array_append_vals(sorted, &(Entry){points + i * objectives, i}, 1);
     g_array_sort_with_data(sorted, by_objectives, &objectives);
+    return sorted;
+}
+
+/* With two objectives, the front's latest member dominates whatever an earlier one does. */
+void jm_pareto_front(const double *points, size_t count, size_t objectives, bool *is_on_front) {
+    g_autoptr(GArray) sorted = in_order(points, count, objectives);
+    Entry *entries = (Entry *)sorted->data; /* the front so far takes the first places */
+    for (size_t i = 0, members = 0; i < count; i++) {
+        size_t first = objectives <= 2 && members ? members - 1 : 0, j = members;
+        while (j > first &&
+               !jm_pareto_dominates(entries[j - 1].point, entries[i].point, objectives))
+            j--;
+        is_on_front[entries[i].index] = j == first;
+        if (j == first)
+            entries[members++] = entries[i];
+    }
+}
+
+void jm_pareto_rank(const double *points, size_t count, size_t objectives, size_t *ranks) {
+    g_autoptr(GArray) sorted = in_order(points, count, objectives);
     for (size_t i = 0; i < count; i++) {
         Entry entry = g_array_index(sorted, Entry, i);
         size_t rank = 0;

@@ -277,6 +277,28 @@ static void recent_spans_can_be_asked_for_by_time(void **state) {
     assert_null(jm_ledger_balance_between(ledger, "call", ns(1), ns(2)));
 }
 
+/* Spans of 1 ms in every 3, with a reading at each mark. The nth takes n mJ, and each pause 7 mJ.
+ */
+static void a_window_between_two_prompt_readings_is_their_difference(void **state G_GNUC_UNUSED) {
+    g_autoptr(JmLedger) ledger = ledger_with(0);
+    mark(ledger, JM_RECORD_START, NULL, 0);
+    reading(ledger, JM_RECORD_COUNTER, 0, 0);
+    double joules = 0;
+    for (int n = 1; n <= 3000; n++) {
+        double from_s = 0.003 * n, to_s = from_s + 0.001;
+        mark(ledger, JM_RECORD_BEGIN, "trial", from_s);
+        reading(ledger, JM_RECORD_COUNTER, from_s, joules += 0.007);
+        mark(ledger, JM_RECORD_END, "trial", to_s);
+        reading(ledger, JM_RECORD_COUNTER, to_s, joules += 0.001 * n);
+        if (n % 100 != 1)
+            continue;
+        g_autoptr(JmBalance) last =
+            jm_ledger_balance_between(ledger, "trial", ns(from_s), ns(to_s));
+        assert_near(region(last, 0)->totals->low, 0.001 * n, 1e-9);
+        assert_near(region(last, 0)->totals->high, 0.001 * n, 1e-9);
+    }
+}
+
 static void sensor_that_joins_late_did_not_see_the_time_before(void **state) {
     (void)state;
     g_autoptr(JmLedger) ledger = ledger_with(0);
@@ -325,6 +347,7 @@ int main(void) {
         cmocka_unit_test(a_bin_that_breaks_the_order_harms_no_other_region),
         cmocka_unit_test(samples_from_before_the_first_tick_narrow_a_brief_run),
         cmocka_unit_test(recent_spans_can_be_asked_for_by_time),
+        cmocka_unit_test(a_window_between_two_prompt_readings_is_their_difference),
         cmocka_unit_test(sensor_that_joins_late_did_not_see_the_time_before),
         cmocka_unit_test(thousands_of_names_in_one_tick_share_it),
     };

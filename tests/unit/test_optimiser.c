@@ -79,6 +79,21 @@ static void it_learns_to_avoid_failures_and_broken_constraints(G_GNUC_UNUSED voi
     assert_in_range(good, 32, 40);
 }
 
+/* All of 2,000 trials are on the front, which has a hole from 0.6 to 0.7. */
+static void a_front_that_was_thinned_still_shows_where_its_hole_is(G_GNUC_UNUSED void **state) {
+    g_auto(JmSpace) space = {0};
+    fill(&space, "0..9999", 1);
+    g_autoptr(JmOptimiser) optimiser = jm_optimiser_new(&space, (JmOptimiserSettings){2, 0, 20, 1});
+    int64_t level;
+    for (int trial = 0; trial < 2000; trial++) {
+        level = trial * 3467 % 9000;
+        level += level >= 6000 ? 1000 : 0;
+        jm_optimiser_tell(optimiser, &level, (double[]){level, 9999 - level});
+    }
+    assert_true(jm_optimiser_ask(optimiser, &level));
+    assert_in_range(level, 6200, 6800);
+}
+
 static void a_new_optimiser_that_is_told_the_same_proposes_the_same(G_GNUC_UNUSED void **state) {
     g_auto(JmSpace) space = {0};
     fill(&space, "0.0..1.0", 3);
@@ -178,6 +193,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(screening_brings_trials_much_nearer_to_the_front),
         cmocka_unit_test(it_learns_to_avoid_failures_and_broken_constraints),
+        cmocka_unit_test(a_front_that_was_thinned_still_shows_where_its_hole_is),
         cmocka_unit_test(a_new_optimiser_that_is_told_the_same_proposes_the_same),
         cmocka_unit_test(each_configuration_of_a_small_space_is_proposed_once),
         cmocka_unit_test(survivors_go_by_rank_then_room_then_violation),

@@ -33,10 +33,28 @@ static void a_rank_is_one_above_that_of_the_worst_dominator(G_GNUC_UNUSED void *
     }
 }
 
+static void the_front_is_the_points_of_the_first_rank(G_GNUC_UNUSED void **state) {
+    enum { COUNT = 150, MOST_OBJECTIVES = 4 };
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    for (size_t trial = 0; trial < 40; trial++) {
+        size_t objectives = 1 + trial % MOST_OBJECTIVES, ranks[COUNT];
+        double points[COUNT * MOST_OBJECTIVES];
+        for (size_t i = 0; i < COUNT * objectives; i++) /* the second opposes the first */
+            points[i] =
+                g_rand_int_range(random, 0, 9) - (i % objectives == 1 ? 3 * points[i - 1] : 0);
+        bool is_on_front[COUNT];
+        jm_pareto_rank(points, COUNT, objectives, ranks);
+        jm_pareto_front(points, COUNT, objectives, is_on_front);
+        for (size_t i = 0; i < COUNT; i++)
+            assert_int_equal(is_on_front[i], ranks[i] == 0);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(twins_share_a_rank_and_unknown_is_worst),
         cmocka_unit_test(a_rank_is_one_above_that_of_the_worst_dominator),
+        cmocka_unit_test(the_front_is_the_points_of_the_first_rank),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
