@@ -38,6 +38,14 @@ gboolean jm_run_is_part(const json_t *run) {
     return json_is_string(json_object_get(jm_part_job(run), "node"));
 }
 
+json_t *jm_part_unwanted(void) {
+    json_t *per_unit = json_pack("{sn sn sn sn sn sn sn}", "unit", "kind", "boundary", "low",
+                                 "high", "uncertainty", "source");
+    return json_pack("{s{sn sn so sn sn sn sn sn}}", "regions", "from_s", "until_s", "per_unit",
+                     per_unit, "above_idle_per_unit", "per_unit_wh", "mean_power", "idle_share",
+                     "energy_wh");
+}
+
 JmPart *jm_part_new(const json_t *run) {
     const json_t *regions = json_object_get(run, "regions");
     guint count = (guint)json_array_size(regions);

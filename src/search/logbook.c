@@ -2,6 +2,7 @@
 
 #include "figure/error.h"
 #include "os/log_file.h"
+#include "store/stored_text.h"
 
 #include <errno.h>
 
@@ -39,14 +40,16 @@ static void take_line(JmLogbook *logbook, const char *line, size_t length) {
 }
 
 static gboolean read_lines(JmLogbook *logbook, GError **error) {
-    g_autofree char *text = NULL;
-    gsize size;
-    if (!g_file_get_contents(logbook->path, &text, &size, error))
+    g_autofree char *text =
+        jm_stored_text_read(logbook->path, JM_STORED_COMPACT, &logbook->size, error);
+    if (!text)
         return FALSE;
+    gsize size = logbook->size;
     for (const char *line = text, *end; line < text + size; line = end + 1) {
         if (!(end = memchr(line, '\n', text + size - line))) {
             end = text + size;
             fputc('\n', logbook->file);
+            logbook->size++;
         }
         take_line(logbook, line, end - line);
     }
@@ -59,6 +62,9 @@ JmLogbook *jm_logbook_open(const char *root, const json_t *identity, GError **er
     g_autofree char *name = g_strdup_printf("search-%.16s.jsonl", sum);
     g_autoptr(JmLogbook) logbook = g_new(JmLogbook, 1);
     *logbook = (JmLogbook){json_array(), json_array(), g_build_filename(root, name, NULL)};
+    if (g_file_test(logbook->path, G_FILE_TEST_EXISTS) &&
+        !jm_stored_text_check(logbook->path, error))
+        return NULL;
     gboolean is_held;
     logbook->file = jm_os_log_file_open(logbook->path, &is_held, error);
     if (is_held)
@@ -69,11 +75,13 @@ JmLogbook *jm_logbook_open(const char *root, const json_t *identity, GError **er
 /* Takes the entry as it was written, so that a resumed search sees the very same numbers. */
 static gboolean add(JmLogbook *logbook, const json_t *entry, GError **error) {
     g_autofree char *line = jm_json_line(entry);
+    logbook->size += strlen(line) + 1;
+    gboolean has_room = logbook->size <= JM_STORED_MOST_BYTES;
     take_line(logbook, line, strlen(line));
-    if (fprintf(logbook->file, "%s\n", line) > 0 && fflush(logbook->file) == 0)
+    if (has_room && fprintf(logbook->file, "%s\n", line) > 0 && fflush(logbook->file) == 0)
         return TRUE;
     g_set_error(error, JM_ERROR, JM_ERROR_FAILED, "cannot write %s: %s", logbook->path,
-                g_strerror(errno));
+                has_room ? g_strerror(errno) : "it would be " JM_STORED_TOO_LARGE);
     return FALSE;
 }
 

@@ -18,6 +18,7 @@ typedef struct {
     json_t *sittings; /* the ids of the runs that worked on it */
     char *path;
     FILE *file;
+    gsize size;
 } JmLogbook;
 
 /* Opens the logbook of the search that `identity` describes, under the store's root. Fails if that

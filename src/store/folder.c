@@ -35,7 +35,7 @@ static gint64 file_size(const char *path) {
 /* A run with no trace can be counted another way only if it was stated, part by part. */
 static json_t *recount(const char *folder, const JmAccounting *accounting, GError **error) {
     g_autofree char *path = g_build_filename(folder, JM_RESULT_FILE, NULL);
-    g_autoptr(json_t) run = jm_result_file_read(path, &(gboolean){FALSE}, NULL);
+    g_autoptr(json_t) run = jm_result_file_read(path, NULL, &(gboolean){FALSE}, NULL);
     if (!jm_run_is_stated(run)) {
         g_set_error(error, JM_ERROR, JM_ERROR_FAILED,
                     "%s has no " JM_TRACE_FILE ", so its figures cannot be computed again", folder);
@@ -79,13 +79,14 @@ static json_t *compute_in_place_of(const char *folder, const GError *damage, GEr
     return run;
 }
 
-static json_t *load(const char *folder, const JmAccounting *accounting, GError **error) {
+static json_t *load(const char *folder, const JmAccounting *accounting, const json_t *unwanted,
+                    GError **error) {
     g_autofree char *path = g_build_filename(folder, JM_RESULT_FILE, NULL);
     if (accounting || !g_file_test(path, G_FILE_TEST_EXISTS))
         return compute(folder, accounting, error);
     gboolean newer;
     g_autoptr(GError) cause = NULL;
-    g_autoptr(json_t) run = jm_result_file_read(path, &newer, &cause);
+    g_autoptr(json_t) run = jm_result_file_read(path, unwanted, &newer, &cause);
     if (run)
         return is_final(run) ? g_steal_pointer(&run) : compute(folder, NULL, error);
     if (!newer)
@@ -105,9 +106,14 @@ static json_t *with_id(json_t *run, const char *folder) {
 
 json_t *jm_store_load(const char *folder, const JmAccounting *accounting, GError **error) {
     if (jm_folder_is_run(folder))
-        return with_id(load(folder, accounting, error), folder);
+        return jm_store_load_pruned(folder, accounting, NULL, error);
     return jm_folder_is_closed(folder, error) ? NULL
                                               : jm_job_folder_load(folder, accounting, error);
+}
+
+json_t *jm_store_load_pruned(const char *folder, const JmAccounting *accounting,
+                             const json_t *unwanted, GError **error) {
+    return with_id(load(folder, accounting, unwanted, error), folder);
 }
 
 gboolean jm_store_has_trace(const char *folder) {

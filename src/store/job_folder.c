@@ -78,7 +78,9 @@ typedef struct {
 
 static void load_one(void *data, void *accounting) {
     Loading *loading = data;
-    g_autoptr(json_t) run = jm_store_load(loading->folder, accounting, &loading->error);
+    g_autoptr(json_t) unwanted = jm_part_unwanted();
+    g_autoptr(json_t) run =
+        jm_store_load_pruned(loading->folder, accounting, unwanted, &loading->error);
     loading->part = jm_run_is_part(run) ? jm_part_new(run) : NULL;
 }
 

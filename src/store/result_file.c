@@ -1,11 +1,11 @@
 #include "store/result_file.h"
 
 #include "figure/error.h"
+#include "figure/json_prune.h"
+#include "store/stored_text.h"
 
-#include <errno.h>
 #include <glib/gstdio.h>
 
-enum { MOST_BYTES = 1 << 30 };
 static const char LAST_OF_HEAD[] = "\n  \"energy\": ";
 static const char ENDING[] = "\n}\n";
 
@@ -39,6 +39,10 @@ gboolean jm_result_file_write(const char *path, const json_t *run, GError **erro
         append_member(g_string_append(text, text->len > 1 ? "," : ""), key, value);
     }
     g_string_append(text, ENDING);
+    if (text->len > JM_STORED_MOST_BYTES) {
+        g_set_error(error, JM_ERROR, JM_ERROR_FAILED, "%s would be " JM_STORED_TOO_LARGE, path);
+        return FALSE;
+    }
     return g_file_set_contents(path, text->str, (gssize)text->len, error);
 }
 
@@ -54,25 +58,15 @@ static gboolean has_head(const json_t *run) {
            json_is_string(json_object_get(run, "status")) && (metered || has_kind(run));
 }
 
-/* A pipe would be waited on for ever, and a device may have no end. */
-static gboolean may_read(const char *path, GError **error) {
-    GStatBuf status;
-    const char *problem = g_stat(path, &status) != 0                   ? g_strerror(errno)
-                          : !g_file_test(path, G_FILE_TEST_IS_REGULAR) ? "it is not a regular file"
-                          : status.st_size > MOST_BYTES ? "it is over the limit of 1 GiB"
-                                                        : NULL;
-    if (problem)
-        g_set_error(error, JM_ERROR, JM_ERROR_FAILED, "cannot read %s: %s", path, problem);
-    return !problem;
-}
-
-json_t *jm_result_file_read(const char *path, gboolean *newer, GError **error) {
-    /* Jansson's own reader takes a file byte by byte, each under a lock once there are threads. */
-    g_autofree char *text = NULL;
+json_t *jm_result_file_read(const char *path, const json_t *unwanted, gboolean *newer,
+                            GError **error) {
     gsize size;
+    g_autofree char *text = jm_stored_text_read(path, JM_STORED_SPACED, &size, error);
     *newer = FALSE;
-    if (!may_read(path, error) || !g_file_get_contents(path, &text, &size, error))
+    if (!text)
         return NULL;
+    if (unwanted)
+        size = jm_json_prune(text, size, unwanted);
     json_error_t cause;
     g_autoptr(json_t) run = json_loadb(text, size, 0, &cause);
     double format = jm_json_get_number(run, "format", 0);
@@ -96,7 +90,7 @@ static gboolean is_whole(FILE *file) {
 }
 
 json_t *jm_result_file_read_head(const char *path) {
-    FILE *file = may_read(path, NULL) ? g_fopen(path, "rb") : NULL;
+    FILE *file = jm_stored_text_check(path, NULL) ? g_fopen(path, "rb") : NULL;
     if (!file)
         return NULL;
     char text[4096];

@@ -37,6 +37,10 @@ char *jm_store_find_energy(const char *root, const char *reference, GError **err
  * not NULL. A trace with no STOP is "running" while its meter lives, and "recovered" after that. */
 json_t *jm_store_load(const char *folder, const JmAccounting *accounting, GError **error);
 
+/* The same of a single run, for a caller that has no use for what jm_json_prune would cut. */
+json_t *jm_store_load_pruned(const char *folder, const JmAccounting *accounting,
+                             const json_t *unwanted, GError **error);
+
 /* Whether the figures can be computed again from traces. */
 gboolean jm_store_has_trace(const char *folder);
 

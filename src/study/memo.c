@@ -4,6 +4,7 @@
 #include "model/locate.h"
 #include "os/log_file.h"
 #include "store/store.h"
+#include "store/stored_text.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -114,7 +115,9 @@ static gboolean drop_changed(json_t *memo, const json_t *now) {
 
 static json_t *read_file(const char *root, const JmStep *step, const char *suffix) {
     g_autofree char *path = path_of(root, step, suffix);
-    return json_load_file(path, 0, NULL);
+    gsize size;
+    g_autofree char *text = jm_stored_text_read(path, JM_STORED_SPACED, &size, NULL);
+    return text ? json_loadb(text, size, 0, NULL) : NULL;
 }
 
 static gboolean make_room(const char *path, GError **error) {
