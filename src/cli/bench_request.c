@@ -90,7 +90,7 @@ static gboolean expand(JmBenchRequest *request, const Typed *typed, const json_t
     if (count == 0)
         return jm_refuse(error, "there is no command; for instance: joulemark bench 'python a.py'");
     if (count > JM_MOST_CONTENDERS)
-        return jm_refuse(error, "that makes too many commands; bench them in parts");
+        return jm_refuse(error, "that makes more than 200 commands; bench them in parts");
     if (length_of(typed->names) > count)
         return jm_refuse(error, "there are more --command-name than commands");
     if (prepares > 1 && prepares != given && prepares != count)

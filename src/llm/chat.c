@@ -88,7 +88,13 @@ static void read_choice(Exchange *exchange, const json_t *choice) {
 
 static void read_object(Exchange *exchange, const char *text) {
     JmAnswer *answer = exchange->answer;
-    g_autoptr(json_t) object = jm_json_parse(text, strlen(text), JSON_ALLOW_NUL, NULL);
+    json_error_t cause;
+    g_autoptr(json_t) object = jm_json_parse(text, strlen(text), JSON_ALLOW_NUL, &cause);
+    if (!object && g_str_equal(cause.text, JM_JSON_TOO_MANY)) {
+        answer->error = g_error_new(JM_ERROR, JM_ERROR_FAILED, "cannot read a reply of %s: %s",
+                                    exchange->server->shown_url, cause.text);
+        return;
+    }
     if (!object && !g_utf8_validate(text, -1, NULL)) { /* a token may end inside a character */
         g_autofree char *valid = g_utf8_make_valid(text, -1);
         object = jm_json_parse(valid, strlen(valid), JSON_ALLOW_NUL, NULL);

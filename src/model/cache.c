@@ -171,9 +171,10 @@ static const char *add_layers(JmCache *cache, const json_t *config) {
     Family family = family_of(config);
     double layers = count(config, LAYERS, NAN) - count(config, SHARED_LAYERS, 0) -
                     count(config, NAMES("nextn_predict_layers"), 0);
-    if (!(layers >= 1 && layers <= JM_MAX_LAYERS) ||
-        (family.own_defaults && !is_gguf(config) &&
-         !(setting(config, KEY_SIZE) && setting(config, KV_HEADS))))
+    if (layers > JM_MAX_LAYERS)
+        return "the model's settings are over the limit of 1,024 layers";
+    if (!(layers >= 1) || (family.own_defaults && !is_gguf(config) &&
+                           !(setting(config, KEY_SIZE) && setting(config, KV_HEADS))))
         return INCOMPLETE;
     cache->window = count(config, WINDOW, family.window);
     for (size_t layer = 0; layer < layers; layer++) {

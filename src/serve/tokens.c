@@ -81,7 +81,7 @@ static JmTokenCount look(JmTokens *tokens, JmTokenCount count) {
     g_autoptr(GString) page =
         jm_http_fetch_until(tokens->http, &request, must_end, tokens, &status, NULL);
     g_autoptr(GHashTable) series = page && status == 200 ? read_series(page->str) : NULL;
-    count.problem = !page     ? "gave no whole answer"
+    count.problem = !page     ? "gave no whole answer within 3 s and 8 MiB"
                     : !series ? "answered with an error; llama.cpp needs --metrics, and SGLang "
                                 "--enable-metrics"
                     : g_hash_table_size(series) == 0

@@ -46,7 +46,7 @@ class Script:
     cached_tokens: int = 0
     slots: int = 1024
     # Chat requests by their number from 0, or "*", to an HTTP status or to one of: stall, cut,
-    # unfinished, error, broken-error, abort, no-usage, endless, pings, html.
+    # unfinished, error, broken-error, dense, abort, no-usage, endless, pings, html.
     faults: dict = field(default_factory=dict)
     loading_replies: int = 0  # so many requests of any kind get a 503
     on_gpu: float = 1  # Ollama's size_vram / size
@@ -220,6 +220,7 @@ class Handler(BaseHTTPRequestHandler):
             "unfinished",
             "error",
             "broken-error",
+            "dense",
             "endless",
             "pings",
         )
@@ -256,6 +257,8 @@ class Handler(BaseHTTPRequestHandler):
             self.event("[DONE]")
         elif fault == "broken-error":
             self.event('{"error": "out of memory: "cuda:0""}')
+        elif fault == "dense":
+            self.event({"choices": [{}] * 1_000_000})
         while fault == "endless":
             self.event({"choices": [{"delta": {"content": "x" * 60000}}]})
 

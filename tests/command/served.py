@@ -16,9 +16,9 @@ def now_s():
 
 
 class Exporter:
-    def __init__(self, machine, *options, port=0, address="127.0.0.1"):
+    def __init__(self, machine, *options, port=0, address="127.0.0.1", **launch):
         self.machine = machine
-        self.process = machine.start("serve", "--listen", f"{address}:{port}", *options)
+        self.process = machine.start("serve", "--listen", f"{address}:{port}", *options, **launch)
         line = self.process.stdout.readline()
         assert line.startswith(f"Serving http://{address}:"), self.process.communicate()
         self.address = line.split("/")[2]
