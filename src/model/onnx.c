@@ -58,8 +58,10 @@ static guint64 varint(JmBytes *bytes) {
 static gboolean next(Walk *walk, JmBytes *message, Field *field) {
     if (walk->error || message->at == message->end)
         return FALSE;
-    if (++walk->fields > MAX_FIELDS)
-        return jm_model_refuse(&walk->error, "it is over the limit of %d fields", MAX_FIELDS);
+    if (++walk->fields > MAX_FIELDS) {
+        jm_model_refuse(&walk->error, "it is over the limit of %d fields", MAX_FIELDS);
+        return FALSE;
+    }
     guint64 tag = varint(message);
     *field = (Field){tag >> 3, tag & 7, .bytes = {message->at, message->at}};
     if (field->wire == VARINT)
