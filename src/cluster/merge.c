@@ -38,12 +38,18 @@ gboolean jm_run_is_part(const json_t *run) {
     return json_is_string(json_object_get(jm_part_job(run), "node"));
 }
 
+/* What is derived anew from the sums; and repeatability, which one run does not have. */
 json_t *jm_part_unwanted(void) {
+    g_autoptr(json_t) figure = json_pack("{s{sn}}", "uncertainty", "repeatability");
     json_t *per_unit = json_pack("{sn sn sn sn sn sn sn}", "unit", "kind", "boundary", "low",
                                  "high", "uncertainty", "source");
-    return json_pack("{s{sn sn so sn sn sn sn sn}}", "regions", "from_s", "until_s", "per_unit",
-                     per_unit, "above_idle_per_unit", "per_unit_wh", "mean_power", "idle_share",
-                     "energy_wh");
+    json_t *term = json_pack("{sO sO s{sO sO} so sn sn sn sn sn sn sn}", "energy", figure,
+                             "above_idle", figure, "estimate", "energy", figure, "cpu_time", figure,
+                             "per_unit", per_unit, "from_s", "until_s", "above_idle_per_unit",
+                             "per_unit_wh", "mean_power", "idle_share", "energy_wh");
+    json_t *run = json_copy(term);
+    json_object_set_new(run, "regions", term);
+    return run;
 }
 
 JmPart *jm_part_new(const json_t *run) {
@@ -169,7 +175,7 @@ static void add_sensors(Merge *merge, const json_t *part, const char *node, gboo
     json_array_foreach(json_object_get(part, "sensors"), i, sensor) {
         if (is_left_out(part, sensor))
             continue;
-        json_t *entry = json_copy(sensor);
+        json_t *entry = is_counted ? json_incref(sensor) : json_copy(sensor);
         json_object_set_new(entry, "node", json_string(node));
         json_object_set_new(entry, "label",
                             json_sprintf("%s %s", node, jm_json_get_text(sensor, "label", "")));

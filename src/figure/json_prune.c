@@ -4,9 +4,15 @@ enum { DEEPEST = 8 };
 
 /* From its opening quote to just past its closing one. */
 static size_t after_string(const char *text, size_t at, size_t size) {
-    for (at++; at < size && text[at] != '"'; at++)
-        at += text[at] == '\\';
-    return MIN(at + 1, size);
+    for (const char *quote = text + at;
+         (quote = memchr(quote + 1, '"', text + size - quote - 1));) {
+        const char *before = quote - 1;
+        while (*before == '\\')
+            before--;
+        if ((quote - before) % 2)
+            return quote + 1 - text;
+    }
+    return size;
 }
 
 /* To the comma or bracket that follows the value. */
