@@ -29,7 +29,8 @@ static void clear_sample(Sample *sample) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sample, clear_sample)
 
-JmSide jm_side_counting(JmSide side) {
+/* The part of the side whose energy is divided by its units: itself, or the regions that count. */
+static JmSide counting_part(JmSide side) {
     if (jm_units_source(side.result))
         side.result = json_object_get(side.result, JM_PER_UNIT_OF);
     return side;
@@ -65,7 +66,7 @@ static GArray *series_of(JmSide side, const char *key, const char *over) {
 }
 
 static Sample sample_of(JmSide side, JmQuantity quantity, gboolean per_unit) {
-    side = per_unit ? jm_side_counting(side) : side;
+    side = per_unit ? counting_part(side) : side;
     gboolean is_power = quantity == JM_QUANTITY_POWER;
     double divisor = is_power   ? jm_side_time(side).value
                      : per_unit ? jm_json_get_number(side.result, "units", NAN)

@@ -25,9 +25,6 @@ typedef struct {
  * at once, so it drops out of a ratio of two estimates. */
 JmContrast jm_contrast(JmSide a, JmSide b, JmQuantity quantity, gboolean per_unit);
 
-/* The part of the side whose energy is divided by its units: itself, or the regions that count. */
-JmSide jm_side_counting(JmSide side);
-
 /* Whether the side was measured more than once. */
 gboolean jm_side_is_repeated(JmSide side);
 
