@@ -37,6 +37,15 @@ def pair_us(sync: bool, pairs: int = 100_000) -> float:
     return (time.thread_time() - start_s) / pairs * 1e6
 
 
+def new_name_us(batch: int, pairs: int = 5000) -> float:
+    names = [f"step {batch} {index}" for index in range(pairs)]
+    start_s = time.thread_time()
+    for name in names:
+        with joulemark.region(name, units=24, unit="forecast"):
+            pass
+    return (time.thread_time() - start_s) / pairs * 1e6
+
+
 def result_waits_ms() -> list[float]:
     waits_ms = []
     for _ in range(40):
@@ -75,10 +84,11 @@ def main() -> None:
         with joulemark.meter(idle=0):
             for sync in (False, True):
                 print(f"a pair, sync={sync}: {median(pair_us(sync) for _ in range(5)):.2f} us")
+            print(f"a pair with a new name and unit: {median(map(new_name_us, range(5))):.2f} us")
         with joulemark.meter(idle=1):
             waits_ms = result_waits_ms()
         print(f"wait for a result: {median(waits_ms):.0f} ms, at most {max(waits_ms):.0f}")
-        for names in (10, 1000):
+        for names in (10, 1000, 20_000, 100_000):
             million(runs, names)
 
 

@@ -29,9 +29,14 @@ def resident_kib(pid: int) -> int:
     return int(Path(f"/proc/{pid}/status").read_text().split("VmRSS:")[1].split()[0])
 
 
+def cpu_s(pid: int) -> float:
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
 def measure(port: int, pid: int, count: int) -> None:
     times_ms: list[float] = []
-    deadline_s = time.monotonic() + LONGEST_S
+    deadline_s, before_s = time.monotonic() + LONGEST_S, cpu_s(pid)
     with socket.create_connection(("127.0.0.1", port), timeout=30) as connection:
         while len(times_ms) < count and time.monotonic() < deadline_s:
             start_s = time.perf_counter()
@@ -41,7 +46,8 @@ def measure(port: int, pid: int, count: int) -> None:
                 print(f"{len(times_ms):9} scrapes: {resident_kib(pid)} KiB resident", flush=True)
     times_ms.sort()
     median, p99, p999 = (times_ms[int(share * len(times_ms))] for share in (0.5, 0.99, 0.999))
-    print(f"{len(times_ms)} scrapes of {len(page)} bytes, load average {os.getloadavg()[0]:.1f}")
+    each_us = 1e6 * (cpu_s(pid) - before_s) / len(times_ms)
+    print(f"{len(times_ms)} scrapes of {len(page)} bytes, {each_us:.0f} us of CPU time each")
     print(f"median {median:.3f} ms, p99 {p99:.3f} ms, p99.9 {p999:.3f} ms")
     unseen = [line for line in page.splitlines() if line.startswith(b"joulemark_sensor_unseen")]
     print(f"unseen by the sensors meanwhile: {sum(float(line.split()[-1]) for line in unseen)} s")
