@@ -98,6 +98,9 @@ FILES = {
     "row": ("import", "a.csv", lambda: WATTS + '1,5\n2,"' + "a\n" * MIB + '"', "none closes it"),
     "cells": ("import", "a.csv", lambda: WATTS + "1,5\n" * 99 + "1," * 5000 + "\n", "4096 cells"),
     "header": ("import", "a.csv", lambda: "title\n" * 101 + WATTS + "1,5\n2,5\n", "header"),
+    "header bytes": ("import", "a.csv", lambda: "t" * 300_000 + f"\n{WATTS}1,5\n2,5\n", "header"),
+    "bank line": (SCORE, "a.jsonl", lambda: '{"question": "' + "q" * 2 * MIB, "longer than 1 MiB"),
+    "prompt line": (LLM, "a.txt", lambda: "p" * 2 * MIB, "longer than 1 MiB"),
     "log sensors": ("import", "a.csv", many_gpus, "256 sensors at most"),
     "log columns": ("import", "a.csv", lambda: wide_log("time", "gpu{}"), "32 columns"),
     "EnergiBridge columns": (
