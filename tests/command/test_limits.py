@@ -91,6 +91,7 @@ def shard_index():
 
 SCORE, LLM = f"score {NOWHERE} --bank", f"llm {NOWHERE} --prompts"
 WATTS, RESULTS = "time,watts\n", b'{"results": ['
+QUESTION = '{"question": "?", "choices": ["a", "b"], "answer": 0}\n'
 TYPED = "name,source,machine,boundary,joules\n"
 # The command, the name and content of the file that ends it, and the cause.
 FILES = {
@@ -99,7 +100,7 @@ FILES = {
     "cells": ("import", "a.csv", lambda: WATTS + "1,5\n" * 99 + "1," * 5000 + "\n", "4096 cells"),
     "header": ("import", "a.csv", lambda: "title\n" * 101 + WATTS + "1,5\n2,5\n", "header"),
     "header bytes": ("import", "a.csv", lambda: "t" * 300_000 + f"\n{WATTS}1,5\n2,5\n", "header"),
-    "bank line": (SCORE, "a.jsonl", lambda: '{"question": "' + "q" * 2 * MIB, "longer than 1 MiB"),
+    "bank line": (SCORE, "a.jsonl", lambda: QUESTION + "q" * 2 * MIB, "longer than 1 MiB"),
     "prompt line": (LLM, "a.txt", lambda: "p" * 2 * MIB, "longer than 1 MiB"),
     "log sensors": ("import", "a.csv", many_gpus, "256 sensors at most"),
     "log columns": ("import", "a.csv", lambda: wide_log("time", "gpu{}"), "32 columns"),
