@@ -6,7 +6,6 @@ Usage: python3 bench/gpu/accuracy.py [--build build] [--trials 12] [--keep FOLDE
 from __future__ import annotations
 
 import argparse
-import bisect
 import csv
 import json
 import math
@@ -46,8 +45,8 @@ def compile_load(build: Path) -> Path:
 
 
 def steady_power_w(rows: list[list[str]], kernel: str, period_s: float) -> float:
-    first, last = ((float(row[1]), float(row[2])) for row in rows if row[0] == kernel)
-    return mean_power_w(first, last, period_s)
+    edges = [(float(row[1]), float(row[2])) for row in rows if row[0] == kernel]
+    return mean(mean_power_w(*pair, period_s) for pair in zip(edges[::2], edges[1::2]))
 
 
 def print_table(folder: Path) -> None:
@@ -67,8 +66,7 @@ def print_table(folder: Path) -> None:
         if region.kind == "back to back":
             truth_j = steady_w[region.kernel] * (region.end_s - region.begin_s)
         else:
-            after = bisect.bisect(edges, (region.end_s, 0.0))
-            truth_j = burst_j(edges[after - 2 : after + 2], region.begin_s, region.end_s, period_s)
+            truth_j = burst_j(edges, region.begin_s, region.end_s, period_s)
         figure = figures[region.name]
         covered = figure["low"] - REFERENCE_ERROR_J <= truth_j <= figure["high"] + REFERENCE_ERROR_J
         ours, theirs = abs(figure["value"] / truth_j - 1), abs(region.both_ends_j / truth_j - 1)

@@ -20,7 +20,7 @@
 enum Kernel { TENSOR, MEMORY, ARITHMETIC, LOW, MIDDLE, HIGH };
 static const char *const KERNEL_NAMES[] = {"tensor", "memory", "arithmetic",
                                            "low",    "middle", "high"};
-enum { KERNELS = 3 };
+enum { KERNELS = 3, PAD_EDGES = 6 };
 enum { THREADS = 256, WORDS = 1 << 26 };
 
 __device__ static unsigned long long device_ns() {
@@ -149,23 +149,27 @@ struct Load {
                begin_s, end_s, gained_j);
     }
 
-    /* Two edges on either side: the idle power, and the energy of a window around the burst. */
+    void print_pad() {
+        for (int edge = 0; edge < PAD_EDGES; edge++)
+            print_edge();
+    }
+
+    /* Edges on either side: the idle power, and the energy of a window around the burst. */
     void burst(const char *kind, int kernel, int ms, double quiet_s) {
         rest(quiet_s);
-        print_edge();
-        print_edge();
+        if (quiet_s > 0)
+            print_pad();
         rest(std::uniform_real_distribution<>(0.02, 0.12)(random));
         region(kind, kernel, ms, true);
-        rest(0.25);
-        print_edge();
-        print_edge();
+        rest(0.1);
+        print_pad();
     }
 
     /* Two edges inside a long kernel: its steady power. */
     void hold(int kernel) {
-        launch(kernel, 2000);
+        launch(kernel, 700);
         for (int edge = 0; edge < 2; edge++) {
-            rest(0.8);
+            rest(edge ? 0.25 : 0.12);
             print_edge(KERNEL_NAMES[kernel]);
         }
         work(kernel, 0);
@@ -173,9 +177,11 @@ struct Load {
 
     void back_to_back(int count) {
         const int lengths_ms[] = {20, 50, 100, 200, 500};
-        for (int kernel : {MIDDLE, HIGH, LOW})
-            hold(kernel);
         for (int i = 0, kernel = 0; i < count; i++) {
+            /* Among the pieces, so that the card is as warm as it is for them. */
+            if (i % 24 == 12)
+                for (int held : {MIDDLE, HIGH, LOW})
+                    hold(held);
             kernel = (kernel + 1 + random() % 2) % KERNELS;
             region("back to back", LOW + kernel, lengths_ms[random() % 5], false);
         }
@@ -187,6 +193,8 @@ int main(int argc, char **argv) {
     Load load;
     for (int kernel = 0; kernel < KERNELS; kernel++)
         load.work(kernel, 100);
+    rest(0.3);
+    load.print_pad();
     for (int trial = 0; trial < trials / 4; trial++)
         for (int ms : {50, 200, 1000})
             load.burst("after 3 s of quiet", trial % KERNELS, ms, 3);

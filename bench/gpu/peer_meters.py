@@ -20,7 +20,8 @@ from statistics import fmean
 
 from reference import Card
 
-Reading = Callable[[], float]  # joules, to be asked for once the meter is closed
+# "joules", and "low" and "high" if the meter gives them; to be asked for once it is closed.
+Reading = Callable[[], dict[str, float]]
 POLL_S = 0.02
 
 
@@ -49,7 +50,12 @@ class Joulemark(Meter):
     def end(self) -> Reading:
         self.region.__exit__(None, None, None)
         name = f"w{self.count}"
-        return lambda: float(self.meter[name].energy)
+
+        def read() -> dict[str, float]:
+            figure = self.meter[name].energy
+            return {"joules": float(figure), "low": figure.low, "high": figure.high}
+
+        return read
 
     def close(self) -> None:
         self.meter.stop()
@@ -67,7 +73,7 @@ class Zeus(Meter):
 
     def end(self) -> Reading:
         joules = float(self.monitor.end_window("w", sync_execution=False).total_energy)
-        return lambda: joules
+        return lambda: {"joules": joules}
 
 
 class CodeCarbon(Meter):
@@ -86,7 +92,7 @@ class CodeCarbon(Meter):
         if self.in_background:
             self.tracker.stop()
         data = self.tracker.final_emissions_data if self.in_background else self.tracker.stop_task()
-        return lambda: float(data.gpu_energy * 3.6e6)
+        return lambda: {"joules": float(data.gpu_energy * 3.6e6)}
 
 
 class Polling(Meter):
@@ -107,10 +113,10 @@ class Polling(Meter):
     def end(self) -> Reading:
         begin_s, end_s = self.begin_s, time.monotonic()
 
-        def integrate() -> float:
+        def integrate() -> dict[str, float]:
             first, last = (bisect.bisect(self.samples, (t, 0.0)) for t in (begin_s, end_s))
             inside = self.samples[first:last] or self.samples[first - 1 : first]
-            return fmean(watts for _, watts in inside) * (end_s - begin_s)
+            return {"joules": fmean(watts for _, watts in inside) * (end_s - begin_s)}
 
         return integrate
 

@@ -15,12 +15,13 @@ from typing import Any
 
 Result = dict[str, Any]
 OURS = "joulemark"
-T_95 = {1: 12.71, 6: 2.447}  # Student's t for the rounds that peers.py makes
+NO_WORK = "no work"
+T_95 = {1: 12.71, 11: 2.201}  # Student's t for the rounds that peers.py makes
 
 
 def errors(windows: list[Result]) -> dict[tuple[str, int], dict[str, list[float]]]:
     cells: dict[tuple[str, int], dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for row in windows:
+    for row in (row for row in windows if row["workload"] != NO_WORK):
         cells[row["kind"], row["ms"]][row["meter"]].append(abs(row["joules"] / row["truth_j"] - 1))
     return dict(sorted(cells.items(), key=lambda cell: (cell[0][0] != "isolated", cell[0][1])))
 
@@ -40,6 +41,23 @@ def excess_text(turns: dict[str, list[Result]], name: str, key: str) -> str:
     return f"{fmean(shares):+.1f} ± {margin:.1f}%"
 
 
+def print_doubts(result: Result) -> None:
+    """How far the references can be trusted, and whether joulemark's intervals hold them."""
+    ours = [row for row in result["windows"] if row["meter"] == OURS]
+    empty = [row for row in ours if row["workload"] == NO_WORK]
+    idle_w = fmean(row["truth_j"] / row["length_s"] for row in empty)
+    noise_j = stdev(row["truth_j"] - idle_w * row["length_s"] for row in empty)
+    drift = fmean(stdev(watts) / fmean(watts) for watts in result["steady_w"].values())
+    print(
+        f"\nThe references' own standard deviation: {noise_j:.2f} J, and {drift:.1%} back to back"
+    )
+    for kind in ("isolated", "back to back"):
+        rows = [row for row in ours if row["kind"] == kind and row["workload"] != NO_WORK]
+        slacks_j = [2 * (noise_j if kind == "isolated" else drift * r["truth_j"]) for r in rows]
+        held = (r["low"] - j <= r["truth_j"] <= r["high"] + j for r, j in zip(rows, slacks_j))
+        print(f"Intervals within twice that of the reference, {kind}: {fmean(held):.0%}")
+
+
 def print_tables(result: Result) -> None:
     names = list(result["pairs_us"])
     print(f"\n{result['card']}\n")
@@ -50,6 +68,7 @@ def print_tables(result: Result) -> None:
         gain = min(error for name, error in means.items() if name != OURS) / means[OURS]
         texts = (f"{error:.2%}" if error < 0.01 else f"{error:.1%}" for error in means.values())
         print_row(f"{kind}, {length_text(ms)}", len(cell[OURS]), *texts, f"{gain:.1f}")
+    print_doubts(result)
 
     print()
     print_row("Meter", "A pair of marks", "Time added", "Memory", "CPU", "Slow-down", "GPU power")

@@ -5,9 +5,12 @@ from __future__ import annotations
 import ctypes
 import time
 from collections.abc import Sequence
-from statistics import median
+from itertools import accumulate
+from statistics import linear_regression, median
 
 Edge = tuple[float, float]  # when a change of the counter was seen, and its new joules
+PAD_EDGES = 6  # in a row, on either side of a burst; load.cu has the same
+FADING_S = 0.1  # by then the sensor has shown over 99% of a step
 
 
 class Card:
@@ -38,14 +41,17 @@ class Card:
         while (energy_j := self.read(call)) == before_j:
             if time.monotonic() > deadline_s:
                 raise OSError("the counter stands still")
+            time.sleep(0.002)  # lets a meter's own call through
         return time.monotonic(), energy_j
 
 
 def tick_period_s(edges: Sequence[Edge]) -> float:
-    """From edges that come in pairs of neighbours."""
-    rough_s = median(b[0] - a[0] for a, b in zip(edges[::2], edges[1::2]))
-    near = [b[0] - a[0] for a, b in zip(edges, edges[1:]) if b[0] - a[0] < 15 * rough_s]
-    return sum(near) / sum(round(step_s / rough_s) for step_s in near)
+    """The slope through all edges, most of them neighbours: over 10 s, 0.1% would cost a joule."""
+    steps_s = [b[0] - a[0] for a, b in zip(edges, edges[1:])]
+    near_s = [step_s for step_s in steps_s if step_s < 1.5 * median(steps_s)]
+    period_s = sum(near_s) / len(near_s)
+    ticks = list(accumulate((round(step_s / period_s) for step_s in steps_s), initial=0))
+    return linear_regression(ticks, [time_s for time_s, _ in edges]).slope
 
 
 def whole_ticks_s(first: Edge, last: Edge, period_s: float) -> float:
@@ -58,9 +64,10 @@ def mean_power_w(first: Edge, last: Edge, period_s: float) -> float:
 
 
 def burst_j(edges: Sequence[Edge], begin_s: float, end_s: float, period_s: float) -> float:
-    """The counter between the inner two of four edges, less the idle power outside the window."""
-    first, opening, closing, last = edges
-    close_s = opening[0] + whole_ticks_s(opening, closing, period_s)
-    before_j = mean_power_w(first, opening, period_s) * (begin_s - opening[0])
-    after_j = mean_power_w(closing, last, period_s) * (close_s - end_s)
-    return closing[1] - opening[1] - before_j - after_j
+    """The counter across the window, less the idle power that the pads on either side show."""
+    before = [edge for edge in edges if edge[0] < begin_s][-PAD_EDGES:]
+    after = [edge for edge in edges if edge[0] > end_s][:PAD_EDGES]
+    close_s = before[-1][0] + whole_ticks_s(before[-1], after[0], period_s)
+    before_j = mean_power_w(before[0], before[-1], period_s) * (begin_s - before[-1][0])
+    after_j = mean_power_w(after[0], after[-1], period_s) * (close_s - end_s)
+    return after[0][1] - before[-1][1] - before_j - after_j
