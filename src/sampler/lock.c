@@ -15,8 +15,8 @@ static const double check_ns = 12e9;
 
 static const double margin_ns = 1e6;
 
-/* A look comes this long before a tick: time for a late wake-up and a slow read. */
-static const double look_lead_ns = 20e6;
+/* A look comes this long before a tick: time for a read after a late wake-up. */
+static const double look_lead_ns = 10e6;
 
 /* An H100 or H200 is busy from 5 to 18 ms after each edge, and any call then spins until it is
  * free. So what can wait keeps this far behind an edge. */

@@ -10,7 +10,7 @@
 #define SPARSE_S 5.5
 #define MEAN_S 0.64
 /* A mark that comes this close to a tick is seen too late to read the one before. */
-#define LOOK_LEAD_S 0.02
+#define LOOK_LEAD_S 0.012
 
 const int score_lengths_ms[SCORE_LENGTHS] = {5, 10, 20, 50, 100, 200, 500, 1000};
 
