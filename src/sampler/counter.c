@@ -159,13 +159,13 @@ static void take_reading(JmCounter *counter, int64_t date_ns) {
     }
     counter->failures = 0;
 
-    /* A prompt call takes long only if it was preempted, before the value was taken or after. */
-    JmDate date = {before_ns + length_ns / 2, length_ns > JM_NS_PER_MS ? length_ns / 2 : 0};
-    if (date_ns)
-        date = (JmDate){date_ns, 0};
+    /* A prompt call takes long only if it was preempted, before the value was taken or after. Such
+     * a reading has no date, and the next one carries its gain. */
+    JmDate date = {date_ns ? date_ns : before_ns + length_ns / 2, 0};
     gboolean is_dated =
-        sensor->prompt || jm_ticks_observe(&counter->ticks, before_ns, counter->read_ns,
-                                           raw != counter->raw, demand(counter, before_ns), &date);
+        sensor->prompt ? date_ns || length_ns <= JM_NS_PER_MS + 2 * counter->usual_ns
+                       : jm_ticks_observe(&counter->ticks, before_ns, counter->read_ns,
+                                          raw != counter->raw, demand(counter, before_ns), &date);
     if (account(counter, raw, is_dated ? &date : NULL, &gain)) {
         if (gain > 0)
             move(counter, gain, is_dated ? &date : NULL);

@@ -243,6 +243,25 @@ static void a_prompt_reading_is_dated_as_requested(void **state G_GNUC_UNUSED) {
     assert_int_equal(count_of(sim, JM_RECORD_NOTE), 0); /* an idle process is no frozen counter */
 }
 
+/* A single reading in doubt would make the estimator take the counter for one that lags. */
+static void a_preempted_read_leaves_a_prompt_counter_exact(void **state G_GNUC_UNUSED) {
+    const double usual_calls_s[] = {10e-6, 0.002};
+    for (size_t k = 0; k < G_N_ELEMENTS(usual_calls_s); k++) {
+        g_autoptr(Sim) sim = sim_new_rapl();
+        sim->is_baseline = TRUE;
+        sim->call_s = usual_calls_s[k];
+        sim->slow_call_s = 0.04;
+        sim_run_until(sim, 20);
+        g_autoptr(GArray) readings = sim_records(sim, JM_RECORD_COUNTER);
+        assert_true(readings->len > 100);
+        const JmRecord *first = (JmRecord *)readings->data;
+        for (const JmRecord *it = first; it < first + readings->len; it++) {
+            assert_int_equal(it->span_ns, 0);
+            assert_near(it->value, 100 * (sim_s(it->time_ns) - sim_s(first->time_ns)), 0.02);
+        }
+    }
+}
+
 static void a_slow_clock_is_read_less_often(void **state G_GNUC_UNUSED) {
     g_autoptr(Sim) sim = sim_new_rapl();
     sim->sensor.info.role = JM_ROLE_TREE_CLOCK;
@@ -273,6 +292,7 @@ int main(void) {
         cmocka_unit_test(a_lost_device_is_read_no_more),
         cmocka_unit_test(a_mark_after_a_quiet_spell_has_readings_close_on_both_sides),
         cmocka_unit_test(a_prompt_reading_is_dated_as_requested),
+        cmocka_unit_test(a_preempted_read_leaves_a_prompt_counter_exact),
         cmocka_unit_test(a_slow_clock_is_read_less_often),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
