@@ -53,6 +53,12 @@ JmFigure jm_side_rating(JmSide side) {
         json_object_get(own, "rating") ? own : json_object_get(side.run, "estimate"), "rating");
 }
 
+gboolean jm_side_counts_machine(JmSide side) {
+    const json_t *estimate = json_object_get(side.result, "estimate");
+    return json_is_true(json_object_get(estimate, "counted")) &&
+           json_is_true(json_object_get(estimate, "elsewhere"));
+}
+
 /* The series, with each value over that of the other key in its round. */
 static GArray *series_of(JmSide side, const char *key, const char *over) {
     GArray *series = jm_result_series(side.result, key);
@@ -171,8 +177,9 @@ JmContrast jm_contrast(JmSide side_a, JmSide side_b, JmQuantity quantity, gboole
                            jm_figure_subtract(b.figure, a.figure)};
     JmFigure rating = jm_side_rating(side_a), other = jm_side_rating(side_b);
     gboolean is_rated = a.cpu_s > 0 || b.cpu_s > 0;
-    if (jm_figure_mismatch(a.figure, b.figure) ||
-        (is_rated && !(rating.value == other.value && rating.high == other.high)))
+    gboolean is_shared = rating.value == other.value && rating.high == other.high &&
+                         jm_side_counts_machine(side_a) == jm_side_counts_machine(side_b);
+    if (jm_figure_mismatch(a.figure, b.figure) || (is_rated && !is_shared))
         return contrast; /* nothing is shared, so the figures' own ranges stand */
 
     contrast.ratio.low = contrast.ratio.high = contrast.ratio.value;

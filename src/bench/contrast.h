@@ -22,7 +22,7 @@ typedef struct {
 } JmContrast;
 
 /* Results of one bench are paired by round. A power rating that both sides share is varied on both
- * at once, so it drops out of a ratio of two estimates. */
+ * at once, so it drops out of a ratio of two estimates from the same kind of CPU time. */
 JmContrast jm_contrast(JmSide a, JmSide b, JmQuantity quantity, gboolean per_unit);
 
 /* Whether the side was measured more than once. */
@@ -32,6 +32,9 @@ JmFigure jm_side_time(JmSide side);
 
 /* The watts per busy thread behind the CPU estimate; missing if the CPU was measured. */
 JmFigure jm_side_rating(JmSide side);
+
+/* Whether its energy holds an estimate from the whole machine's CPU time, not the workload's. */
+gboolean jm_side_counts_machine(JmSide side);
 
 /* The host and the counted sensors' ids. On the same devices their bias cancels in a ratio. */
 const char *jm_side_devices(JmSide side);

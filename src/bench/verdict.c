@@ -164,6 +164,9 @@ static json_t *notes_of(JmSide a, JmSide b, JmContrast total, gboolean per_run) 
         {total.difference.kind != JM_KIND_MEASURED, "directional",
          "A power model went into the figures, so the verdict is directional: it says which way, "
          "and only roughly by how much."},
+        {jm_side_counts_machine(a) != jm_side_counts_machine(b), "different-clocks",
+         "One CPU estimate goes up to every process of the machine, the other counts only the "
+         "command's. So their whole ranges are compared."},
         {lacks_interval, "no-interval",
          "A figure came with no interval and is taken as exact, so a small difference may mean "
          "nothing."},

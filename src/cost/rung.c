@@ -152,7 +152,7 @@ static json_t *setting_of(const JmRung *rung) {
                               json_object_get(json_object_get(json_array_get(sensors, i), "facts"),
                                               "power_limit_w"));
     JmFigure energy = jm_operand_energy(operand);
-    return json_pack("{s[bO?] ss si s[O?o] ss? sO? s[O?O?O?O?] ss ss?}", "source",
+    return json_pack("{s[bO?] ss si s[O?o] ss? sO? s[O?O?O?O?] ss ss? sb}", "source",
                      energy.kind == JM_KIND_BORROWED, json_object_get(provenance, "citation"),
                      "machine", jm_side_devices(jm_operand_side(operand)), "boundary",
                      energy.boundary, "power mode", json_object_get(provenance, "power_mode"),
@@ -160,7 +160,8 @@ static json_t *setting_of(const JmRung *rung) {
                      json_object_get(asked, "concurrency"), "length or prompt",
                      json_object_get(asked, "max_tokens"), json_object_get(asked, "input_tokens"),
                      json_object_get(asked, "output_tokens"), json_object_get(asked, "prompts"),
-                     "unit", jm_operand_unit(operand), "test of quality", rung->quality.test);
+                     "unit", jm_operand_unit(operand), "test of quality", rung->quality.test,
+                     "CPU clock", jm_side_counts_machine(jm_operand_side(operand)));
 }
 
 static const char *why_unfit(const JmRung *rung, const JmLadderQuery *query) {

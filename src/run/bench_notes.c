@@ -54,8 +54,8 @@ static void note_result(json_t *run, const json_t *result) {
     gboolean shows_estimate = is_unmeasured || json_is_true(json_object_get(estimate, "counted"));
     if (shows_estimate && json_is_true(json_object_get(estimate, "elsewhere")))
         add(run, result, "result-elsewhere",
-            "It mostly waited while the machine was busy, so its CPU estimate counts every process "
-            "of the machine, yours or not.");
+            "It mostly waited while the machine was busy, so its CPU estimate goes up to every "
+            "process of the machine, yours or not.");
     if (is_unmeasured)
         add(run, result, "result-unmeasured",
             "It ran on the CPU, which no sensor saw, while the GPU stayed idle. --with-estimates "

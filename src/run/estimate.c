@@ -66,19 +66,19 @@ JmEstimate jm_estimate_choose(const JmEvidence *evidence) {
     return (JmEstimate){.clock = elsewhere || tree == JM_NO_SENSOR ? machine : tree,
                         .elsewhere = elsewhere,
                         .own_cpu_s = elsewhere ? evidence->balance->whole.totals[tree].value : NAN,
-                        .rating = rating(rating_fact(evidence))};
+                        .rating = rating(rating_fact(evidence)),
+                        .is_guessed = elsewhere && !known};
 }
 
-static JmFigure cpu_time_seen(const JmEstimate *estimate, const JmEvidence *evidence,
-                              const JmRegionBalance *region) {
-    if (estimate->clock == JM_NO_SENSOR || !(region->totals[estimate->clock].seen_s > 0))
+static JmFigure time_by(int clock, const JmEvidence *evidence, const JmRegionBalance *region) {
+    if (clock == JM_NO_SENSOR || !(region->totals[clock].seen_s > 0))
         return jm_figure_missing("s", JM_BOUNDARY_CPU_PACKAGE,
                                  "the CPU has no sensor, and its busy time was not recorded");
-    gboolean is_tree = jm_evidence_sensor(evidence, estimate->clock)->role == JM_ROLE_TREE_CLOCK;
+    gboolean is_tree = jm_evidence_sensor(evidence, clock)->role == JM_ROLE_TREE_CLOCK;
     const char *source = !is_tree                   ? "CPU time of the machine"
                          : follows_cgroup(evidence) ? "CPU time of the cgroup"
                                                     : "CPU time of the process tree";
-    JmTotal total = region->totals[estimate->clock];
+    JmTotal total = region->totals[clock];
     JmKind kind = JM_KIND_MEASURED;
     if (total.value <= 0) {
         /* A region may have slept throughout, but a command at least had to be started. */
@@ -90,6 +90,18 @@ static JmFigure cpu_time_seen(const JmEstimate *estimate, const JmEvidence *evid
     JmFigure figure = jm_figure_new(kind, total.value, "s", source);
     figure.boundary = JM_BOUNDARY_CPU_PACKAGE;
     return jm_figure_within(figure, total.low, total.high);
+}
+
+/* A command that sleeps beside someone else's job looks like one that waits for a server. So the
+ * range reaches down to the command's own time. */
+static JmFigure cpu_time_seen(const JmEstimate *estimate, const JmEvidence *evidence,
+                              const JmRegionBalance *region) {
+    JmFigure figure = time_by(estimate->clock, evidence, region);
+    if (!estimate->is_guessed || jm_figure_is_missing(figure))
+        return figure;
+    JmFigure own = time_by(jm_evidence_clock(evidence, JM_ROLE_TREE_CLOCK), evidence, region);
+    figure.kind = JM_KIND_ESTIMATED;
+    return jm_figure_within(figure, fmin(own.low, figure.low), figure.high);
 }
 
 JmFigure jm_estimate_cpu_time(const JmEstimate *estimate, const JmEvidence *evidence,

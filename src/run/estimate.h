@@ -8,6 +8,7 @@ typedef struct {
     gboolean elsewhere; /* the command waited while the machine worked, so that is the machine's */
     double own_cpu_s;   /* the command's own, where the work ran elsewhere */
     JmFigure rating;
+    gboolean is_guessed; /* `elsewhere` rests on the loads alone, so the work may be a stranger's */
 } JmEstimate;
 
 JmEstimate jm_estimate_choose(const JmEvidence *evidence);

@@ -53,9 +53,9 @@ static void note_where_work_ran(Notes *notes) {
         g_autofree char *own = jm_duration_text(scope->estimate.own_cpu_s);
         add(notes, "work-elsewhere", JM_NO_SENSOR,
             "The command mostly waited while the machine was busy, as when the work ran elsewhere, "
-            "in a container or a server. So the CPU estimate counts every process of the machine, "
+            "in a container or a server. So the CPU estimate %s every process of the machine, "
             "yours or not; the command itself took %s of CPU time.",
-            own);
+            scope->estimate.is_guessed ? "ranges from the command alone to" : "counts", own);
     }
     if (notes->evidence->journal->abandoned)
         add(notes, "recovered", JM_NO_SENSOR,

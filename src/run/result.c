@@ -38,7 +38,8 @@ static void set_derived(json_t *object, const JmScope *scope, const JmRegionBala
     set_number(object, "energy_wh", energy.value / JM_J_PER_WH);
     if (!scope->cpu_unmeasured)
         return;
-    json_t *estimate = json_pack("{sb}", "counted", scope->adds_estimate);
+    json_t *estimate = json_pack("{sb sb}", "counted", scope->adds_estimate, "elsewhere",
+                                 scope->estimate.elsewhere);
     jm_figure_set(estimate, "energy",
                   jm_estimate_energy(&scope->estimate, scope->evidence, region));
     jm_figure_set(estimate, "cpu_time",

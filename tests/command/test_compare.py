@@ -107,6 +107,16 @@ def test_a_shared_rating_cancels_and_another_does_not(machine):
     assert apart["verdict"] == "no difference shown"
 
 
+def test_the_machines_cpu_time_does_not_pass_for_a_commands_own(machine):
+    store(machine, "works", Trace().clocks(0.5, 4))
+    store(machine, "sleeps", Trace().clocks(0.01, 4))
+    (found,) = compare(machine, "works", "sleeps")
+    assert found["verdict"] == "no difference shown"
+    assert "different-clocks" in codes(found)
+    # From 0.1 s at 4 W against 5 s at 10 W, to 40 s at 10 W against 5 s at 4 W.
+    assert ends(found["total"]["ratio"]) == approx((0.008, 20), rel=0.02)
+
+
 def test_work_that_no_sensor_saw_brings_in_the_estimates_on_every_side(machine):
     store(machine, "gpu", Trace().sensor(100, idle=70).clocks(1))
     store(machine, "cpu", Trace().sensor(70, idle=70).clocks(16))

@@ -142,6 +142,14 @@ def test_a_metric_is_paired_by_item(machine):
     assert "--minimize" in machine.json("ladder")["conclusion"]
 
 
+def test_a_row_on_the_machines_cpu_clock_is_not_ranked_among_those_on_their_own(machine):
+    for name, load, count in [("a", 0.5, 5), ("b", 1, 15), ("waits", 0.01, 20)]:
+        store(machine, name, Trace().clocks(load, 4), values=right(count))
+    result = machine.json("ladder")
+    assert result["front"] == ["a", "b"]
+    assert result["models"][2]["listed"] == "another CPU clock"
+
+
 def test_unlike_rows_are_only_listed(machine):
     others = {
         "another machine": model(30, host="elsewhere"),

@@ -198,6 +198,16 @@ def test_the_machine_is_counted_only_where_the_command_waited_for_it(store, tree
     assert ("command itself took 100 ms" in store.text("show")) == (cpu_s == 40)
 
 
+def test_a_sleeper_beside_a_stranger_is_not_sure_to_have_cost_the_machines_time(store):
+    run = store.show(Trace().clocks(0.001, 2).span("nap", 2, 7))
+    # 10 ms of its own at 4 W, up to 20 s of the machine's at 10 W.
+    assert (run["energy"]["low"], run["energy"]["high"]) == approx((0.04, 200), rel=0.05)
+    assert run["regions"][0]["energy"]["low"] == approx(0.02, rel=0.1)
+    assert run["estimate"]["cpu_time"]["kind"] == "estimated"
+    known = store.show(Trace(focus={"cpu": "machine"}).clocks(0.001, 2))
+    assert known["energy"]["low"] == approx(80, rel=0.01)
+
+
 def test_a_command_too_small_for_the_clock_gets_a_small_range(store):
     energy = store.show(Trace(0.1).clocks(0))["energy"]
     assert 0 < energy["low"] < energy["value"] < energy["high"] < 1
