@@ -1,6 +1,7 @@
 #include "sampler/baseline.h"
 
 #include "sampler/steady.h"
+#include "sampler/steps.h"
 #include "stats/median.h"
 #include "trace/cadence.h"
 
@@ -17,13 +18,10 @@ static const int64_t step_ns = 90 * JM_NS_PER_MS;
 /* A sensor that has given no power by now is not waited for. */
 static const int64_t silence_ns = 2200 * JM_NS_PER_MS;
 
-enum { FEWEST_STEPS = 2 };
+/* A counter is watched until the dates of its ticks give its power to this share. */
+static const double wanted_doubt = 0.01;
 
-typedef struct {
-    int64_t from_ns, span_ns;
-    int64_t doubt_ns; /* by how much the span may be off */
-    double energy_j;
-} Step;
+enum { FEWEST_STEPS = 2 };
 
 typedef struct {
     GArray *all;
@@ -68,10 +66,11 @@ static void open_step(Steps *steps, int64_t time_ns, double sum) {
 }
 
 static void add_counter(Steps *steps, const JmRecord *record) {
-    Step step = {.from_ns = steps->open_ns,
-                 .span_ns = record->time_ns - steps->open_ns,
-                 .doubt_ns = 3 * (steps->open_sd_ns + record->span_ns),
-                 .energy_j = record->value - steps->sum};
+    JmPowerStep step = {.from_ns = steps->open_ns,
+                        .span_ns = record->time_ns - steps->open_ns,
+                        .from_sd_ns = steps->open_sd_ns,
+                        .to_sd_ns = record->span_ns,
+                        .energy_j = record->value - steps->sum};
     if (steps->open_ns && step.span_ns < step_ns)
         return;
     if (steps->open_ns)
@@ -84,7 +83,8 @@ static void add_gauge(Steps *steps, const JmRecord *record) {
     if (steps->open_ns) {
         steps->sum += record->value * (record->time_ns - steps->newest_ns) / JM_NS_PER_S;
         steps->newest_ns = record->time_ns;
-        Step step = {steps->open_ns, record->time_ns - steps->open_ns, 0, steps->sum};
+        JmPowerStep step = {steps->open_ns, record->time_ns - steps->open_ns,
+                            .energy_j = steps->sum};
         if (step.span_ns < step_ns)
             return;
         g_array_append_val(steps->all, step);
@@ -92,31 +92,17 @@ static void add_gauge(Steps *steps, const JmRecord *record) {
     open_step(steps, record->time_ns, 0);
 }
 
-/* The watts of each step. A counter's first ticks are dated loosely, but they are evenly spaced:
- * spans that do not differ by more than their doubt are given their mean. */
-static double *powers_of(const Steps *steps) {
-    const Step *all = (const Step *)steps->all->data;
-    guint count = steps->all->len, even_count = 0;
-    double *values = g_new0(double, count), even_ns = 0;
-    for (guint i = 0; i < count; i++)
-        values[i] = all[i].span_ns;
-    double usual_ns = jm_median(values, count);
-    for (guint i = 0; i < count; i++)
-        if (fabs(all[i].span_ns - usual_ns) < all[i].doubt_ns)
-            even_ns += (all[i].span_ns - even_ns) / ++even_count;
-    for (guint i = 0; i < count; i++) {
-        gboolean is_even = fabs(all[i].span_ns - usual_ns) < all[i].doubt_ns;
-        values[i] = all[i].energy_j * JM_NS_PER_S / (is_even ? even_ns : all[i].span_ns);
-    }
-    return values;
+static double *powers_of(const Steps *steps, double *shared_doubt) {
+    return jm_power_steps_watts((const JmPowerStep *)steps->all->data, steps->all->len,
+                                shared_doubt);
 }
 
 static Sensor *sensor_at(JmBaseline *baseline, int index) {
     Sensor *sensor = baseline->sensors[index];
     if (!sensor) {
         sensor = baseline->sensors[index] = g_new0(Sensor, 1);
-        sensor->counter.all = g_array_new(FALSE, FALSE, sizeof(Step));
-        sensor->gauge.all = g_array_new(FALSE, FALSE, sizeof(Step));
+        sensor->counter.all = g_array_new(FALSE, FALSE, sizeof(JmPowerStep));
+        sensor->gauge.all = g_array_new(FALSE, FALSE, sizeof(JmPowerStep));
     }
     return sensor;
 }
@@ -175,13 +161,12 @@ static const Steps *best_steps(const Sensor *sensor) {
 }
 
 static int64_t start_of(const Steps *steps, guint step) {
-    return g_array_index(steps->all, Step, step).from_ns;
+    return g_array_index(steps->all, JmPowerStep, step).from_ns;
 }
 
 /* The first step of the longest steady tail, or -1. */
-static int steady_tail(const Sensor *sensor) {
+static int steady_tail(const Sensor *sensor, const double *power_w) {
     const Steps *steps = best_steps(sensor);
-    g_autofree double *power_w = powers_of(steps);
     guint count = steps->all->len;
     for (guint first = 0; first < count; first++) {
         if (steps->newest_ns - start_of(steps, first) < MAX(steady_ns, sensor->held_ns))
@@ -190,6 +175,12 @@ static int steady_tail(const Sensor *sensor) {
             return (int)first;
     }
     return -1;
+}
+
+static gboolean is_known(const Sensor *sensor) {
+    double shared_doubt;
+    g_autofree double *power_w = powers_of(best_steps(sensor), &shared_doubt);
+    return shared_doubt <= wanted_doubt && steady_tail(sensor, power_w) >= 0;
 }
 
 /* After its last process has gone, a card keeps its clocks up for a while: an H100 then holds 120 W
@@ -230,7 +221,7 @@ gboolean jm_baseline_is_done(JmBaseline *baseline, int64_t now_ns) {
         if (!baseline->sensors[i] || baseline->sensors[i]->is_ignored)
             continue;
         const Steps *steps = best_steps(baseline->sensors[i]);
-        if (steps->all->len ? steady_tail(baseline->sensors[i]) < 0 : elapsed_ns < silence_ns)
+        if (steps->all->len ? !is_known(baseline->sensors[i]) : elapsed_ns < silence_ns)
             return FALSE;
     }
     return TRUE;
@@ -241,19 +232,22 @@ static void write_idle(const JmBaseline *baseline, int index, int64_t now_ns, Jm
     const Steps *steps = best_steps(sensor);
     if (steps->all->len < FEWEST_STEPS)
         return;
-    g_autofree double *all_w = powers_of(steps);
+    double shared_doubt;
+    g_autofree double *all_w = powers_of(steps, &shared_doubt);
     /* A length that the user set is used whole. */
-    int tail = baseline->length_ns == JM_BASELINE_AUTO      ? steady_tail(sensor)
+    int tail = baseline->length_ns == JM_BASELINE_AUTO      ? steady_tail(sensor, all_w)
                : jm_power_is_steady(all_w, steps->all->len) ? 0
                                                             : -1;
     guint first = MAX(tail, 0), count = steps->all->len - first;
     const double *power_w = all_w + first;
+    double level_w = jm_median(power_w, count);
+    double margin_w = hypot(jm_median_half_width(power_w, count), shared_doubt * level_w);
     jm_sink_put(sink, &(JmRecord){.type = JM_RECORD_IDLE,
                                   .sensor = index,
                                   .time_ns = now_ns,
                                   .span_ns = now_ns - start_of(steps, first),
-                                  .value = jm_median(power_w, count),
-                                  .extra = jm_median_half_width(power_w, count),
+                                  .value = level_w,
+                                  .extra = margin_w,
                                   .name = sensor->is_loaded ? "loaded" : "bare",
                                   .count = tail >= 0});
 }

@@ -91,6 +91,41 @@ static void a_flat_draw_takes_a_second_on_any_sensor(void **state G_GNUC_UNUSED)
     }
 }
 
+typedef struct {
+    double bias_w, rms_w, covered;
+} Errors;
+
+/* Over 200 flat baselines, in which every wake-up is late by up to late_s. */
+static Errors errors_when_late(double late_s, int64_t length_ns) {
+    enum { TRIALS = 200 };
+    Errors errors = {0};
+    for (int seed = 0; seed < TRIALS; seed++) {
+        g_autoptr(Sim) sim = sim_new_gpu();
+        g_rand_set_seed(sim->random, seed);
+        sim->phase_s = g_rand_double(sim->random) * sim->tick_s;
+        sim->late_s = late_s;
+        sim->moment = -1;
+        JmRecord idle = take(sim, length_ns, flat).idle;
+        errors.bias_w += (idle.value - 72) / TRIALS;
+        errors.rms_w = hypot(errors.rms_w, (idle.value - 72) / sqrt(TRIALS));
+        errors.covered += (fabs(idle.value - 72) <= idle.extra + 1e-9) / (double)TRIALS;
+    }
+    return errors;
+}
+
+static void a_busy_machine_gives_the_same_idle_and_owns_to_its_doubt(void **state G_GNUC_UNUSED) {
+    const double lates_s[] = {0.0002, 0.01, 0.04, 0.08};
+    for (size_t i = 0; i < G_N_ELEMENTS(lates_s); i++) {
+        Errors waited = errors_when_late(lates_s[i], JM_BASELINE_AUTO);
+        Errors hurried = errors_when_late(lates_s[i], JM_NS_PER_S);
+        assert_near(waited.bias_w, 0, 0.001 * 72);
+        assert_near(waited.rms_w, 0, 0.005 * 72);
+        assert_near(hurried.bias_w, 0, 0.005 * 72);
+        assert_near(waited.covered, 1, 0.05);
+        assert_near(hurried.covered, 1, 0.05);
+    }
+}
+
 static void only_the_steady_tail_counts(void **state G_GNUC_UNUSED) {
     g_autoptr(Sim) sim = sim_new_gpu();
     Outcome outcome = take(sim, JM_BASELINE_AUTO, falling);
@@ -183,6 +218,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_card_that_has_just_worked_is_given_time_to_wind_down),
         cmocka_unit_test(a_flat_draw_takes_a_second_on_any_sensor),
+        cmocka_unit_test(a_busy_machine_gives_the_same_idle_and_owns_to_its_doubt),
         cmocka_unit_test(only_the_steady_tail_counts),
         cmocka_unit_test(a_trend_is_given_up_on_after_five_seconds),
         cmocka_unit_test(noise_with_no_trend_is_steady_and_widens_the_interval),
