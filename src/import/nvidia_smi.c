@@ -18,6 +18,12 @@ static const char SNAPSHOT_CARDS[] =
 /* A mean over a second moves by less than this in a tenth of one, even with a tick missed. */
 static const double LEAP_W = 200;
 
+/* Nor can it go from one level to another at once, unless bursts come exactly a second apart. A
+ * level lasts longer than the mean's window, and a step is more than a card wanders at idle. */
+#define LEVEL_NS (1500 * JM_NS_PER_MS)
+#define STEP_NS (300 * JM_NS_PER_MS)
+static const double LEAST_STEP_W = 20;
+
 enum { SURVEYED_ROWS = 2000 };
 /* Whoever logs faster than this is after short changes, which a mean over a second hides. */
 #define DENSE_STEP_NS (50 * JM_NS_PER_MS)
@@ -56,6 +62,26 @@ static gboolean has_leap(const int64_t *times_ns, const double *powers_w, int co
     return FALSE;
 }
 
+/* Whether the readings stay near that of row `at` for a level's length, going that way from it. */
+static gboolean holds(const int64_t *times_ns, const double *powers_w, int count, int at, int way,
+                      double within_w) {
+    for (int i = at; i >= 0 && i < count && fabs(powers_w[i] - powers_w[at]) < within_w; i += way)
+        if (way * (times_ns[i] - times_ns[at]) >= LEVEL_NS)
+            return TRUE;
+    return FALSE;
+}
+
+static gboolean has_step(const int64_t *times_ns, const double *powers_w, int count) {
+    for (int i = 1; i < count; i++) {
+        double step_w = fabs(powers_w[i] - powers_w[i - 1]);
+        if (step_w > LEAST_STEP_W && times_ns[i] - times_ns[i - 1] < STEP_NS &&
+            holds(times_ns, powers_w, count, i - 1, -1, step_w / 2) &&
+            holds(times_ns, powers_w, count, i, 1, step_w / 2))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 /* Looks at the first rows. What is wrong with them is reported when they are read. */
 static Survey survey(JmImport *import, const JmLogLayout *layout, const JmMeasure *fields) {
     Survey found = {0};
@@ -81,7 +107,10 @@ static Survey survey(JmImport *import, const JmLogLayout *layout, const JmMeasur
         count +=
             row % layout->turns == 0 && g_str_equal(device, jm_sheet_text(head, layout->device));
     }
-    found.is_snapshot_card |= has_leap(times_ns, powers_w[PLAIN], count);
+    /* The cards whose power.draw is a mean are those that have power.draw.average. */
+    found.is_snapshot_card |= (fields[MEAN].column >= 0 && !found.has_values[MEAN]) ||
+                              has_leap(times_ns, powers_w[PLAIN], count) ||
+                              has_step(times_ns, powers_w[PLAIN], count);
     found.step_ns = count > 1 ? (times_ns[count - 1] - times_ns[0]) / (count - 1) : 0;
     found.takes_turns = layout->device < 0 && come_in_bursts(times_ns, count);
     return found;
@@ -114,7 +143,8 @@ static gboolean choose_column(JmImport *import, const Survey *found, const JmMea
         jm_log_column_of_gpu(measure, "GPU", is_mean ? JM_NVML_MEAN_WINDOW_S : 0);
     if (g_str_has_prefix(heading, "module"))
         layout->columns[0].boundary = JM_BOUNDARY_MODULE;
-    if (is_plain && is_mean && layout->device_name < 0 && isnan(import->options->window_s))
+    if (is_plain && is_mean && layout->device_name < 0 && !found->has_values[MEAN] &&
+        isnan(import->options->window_s))
         layout->note =
             "power.draw was taken as a mean over 1 s, which it is from Ampere on. For an "
             "A100 or an older card, import the log again with --window 0.";
