@@ -37,7 +37,8 @@ static char *why_unlike(JmFigure a, JmFigure b) {
         return NULL;
     g_autofree char *first = boundary_text(a.boundary), *second = boundary_text(b.boundary);
     g_autofree char *both = boundary_text(a.boundary & b.boundary);
-    return g_strdup_printf("their boundaries differ: %s against %s%s%s", first, second,
+    return g_strdup_printf("their boundaries differ: %s against %s%s%s",
+                           *first ? first : "unstated", *second ? second : "unstated",
                            *both ? "; both have --boundary " : "", both);
 }
 

@@ -8,7 +8,7 @@ static const char *const LABELS[JM_BOUNDARY_COUNT] = {"CPU package", "memory", "
                                                       "module",      "system", "wall"};
 
 const char *jm_boundary_name(JmBoundary one) {
-    return NAMES[g_bit_nth_lsf(one, -1)];
+    return one == JM_BOUNDARY_UNSTATED ? "unstated" : NAMES[g_bit_nth_lsf(one, -1)];
 }
 
 static JmBoundary named(const char *name) {
@@ -36,7 +36,7 @@ gboolean jm_boundary_parse(const char *names, JmBoundary *set, GError **error) {
 
 /* The bits from module up hold all the bits below them. */
 static JmBoundary inside(JmBoundary set) {
-    for (JmBoundary outer = JM_BOUNDARY_WALL; outer >= JM_BOUNDARY_MODULE; outer >>= 1)
+    for (JmBoundary outer = JM_BOUNDARY_UNSTATED; outer >= JM_BOUNDARY_MODULE; outer >>= 1)
         if (set & outer)
             return outer - 1;
     return 0;

@@ -11,6 +11,8 @@ typedef enum {
     JM_BOUNDARY_MODULE = 1 << 3,
     JM_BOUNDARY_SYSTEM = 1 << 4,
     JM_BOUNDARY_WALL = 1 << 5,
+    /* Of a log that does not say. It may hold any hardware, and is left out of lists and texts. */
+    JM_BOUNDARY_UNSTATED = 1 << 6,
 } JmBoundary;
 
 enum { JM_BOUNDARY_COUNT = 6 };

@@ -65,6 +65,8 @@ static void add_sensor(Log *log, const JmLogColumn *column, const char *device) 
     guint64 index;
     if (g_ascii_string_to_unsigned(device, 10, 0, G_MAXINT, &index, NULL))
         json_object_set_new(info.facts, "index", json_integer((json_int_t)index));
+    if (info.role == JM_ROLE_WHOLE && *device)
+        json_object_set_new(info.facts, "adds", json_true());
     jm_log_trace_add_sensor(log->trace, &info, is_counter);
 }
 

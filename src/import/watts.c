@@ -20,6 +20,14 @@ static gboolean matches(const char *heading, const char *pattern) {
     return g_regex_match_simple(pattern, heading, G_REGEX_CASELESS, 0);
 }
 
+/* Active power, or a Shelly plug's "apower", is a term of the mains. */
+static JmBoundary boundary_of(const char *heading) {
+    return matches(heading, "^gpu")                           ? JM_BOUNDARY_GPU_BOARD
+           : matches(heading, "^cpu")                         ? JM_BOUNDARY_CPU_PACKAGE
+           : matches(heading, "^(wall|apower|active.?power)") ? JM_BOUNDARY_WALL
+                                                              : JM_BOUNDARY_UNSTATED;
+}
+
 static gboolean add_column(JmImport *import, JmLogLayout *layout, int index, GError **error) {
     const char *heading = jm_sheet_headings(import->sheet)[index];
     JmLogColumn *column = &layout->columns[layout->count++];
@@ -27,12 +35,10 @@ static gboolean add_column(JmImport *import, JmLogLayout *layout, int index, GEr
     if (column->boundary & (column->boundary - 1))
         return jm_import_fail(import, error, "a column of watts has one --boundary");
     if (!column->boundary)
-        column->boundary = matches(heading, "^gpu")   ? JM_BOUNDARY_GPU_BOARD
-                           : matches(heading, "^cpu") ? JM_BOUNDARY_CPU_PACKAGE
-                                                      : JM_BOUNDARY_WALL;
-    if (!import->options->boundary && column->boundary == JM_BOUNDARY_WALL)
-        layout->note = "The log does not say what it metered, and was taken as a wall meter's. "
-                       "Import it again with --boundary if it was not.";
+        column->boundary = boundary_of(heading);
+    if (column->boundary == JM_BOUNDARY_UNSTATED)
+        layout->note = "The log does not say what hardware it metered, so it compares only with "
+                       "others that do not. Import it again with --boundary, such as wall.";
     return jm_measure_at(import->sheet, index, JM_MEASURE_POWER, &column->measure, error);
 }
 

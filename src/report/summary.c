@@ -253,7 +253,9 @@ static void append_unmeasured_cpu(GString *text, const json_t *run) {
 
 static void write_unmeasured(Page *page) {
     JmBoundary seen = boundary_seen(page->run);
-    if (seen & JM_BOUNDARY_WALL || jm_run_is_stated(page->run))
+    JmFigure energy = jm_figure_get(page->run, "energy");
+    gboolean is_unstated = !energy.boundary && !jm_figure_is_missing(energy);
+    if (seen & JM_BOUNDARY_WALL || is_unstated || jm_run_is_stated(page->run))
         return;
     g_autoptr(GString) text = g_string_new("Not measured: ");
     size_t list = text->len;

@@ -42,6 +42,12 @@ static gboolean parse_role(const char *name, JmRole *role) {
     return FALSE;
 }
 
+static gboolean parse_boundary(const char *name, JmBoundary *boundary) {
+    *boundary = JM_BOUNDARY_UNSTATED;
+    return g_str_equal(name, jm_boundary_name(*boundary)) ||
+           (jm_boundary_parse(name, boundary, NULL) && *boundary);
+}
+
 gboolean jm_sensor_info_parse(JmSensorInfo *info, const char *text, GError **error) {
     g_autoptr(json_t) object = json_loads(text, 0, NULL);
     const char *id, *name, *method, *boundary, *role;
@@ -51,8 +57,7 @@ gboolean jm_sensor_info_parse(JmSensorInfo *info, const char *text, GError **err
                     "bias", &info->bias, "limit_w", &info->limit_w, "gauge_window_s",
                     &info->gauge_window_s, "gauge_lag_s", &info->gauge_lag_s, "gauge_lag_doubt_s",
                     &info->gauge_lag_doubt_s, "gauge_jitter_s", &info->gauge_jitter_s) != 0 ||
-        !parse_role(role, &info->role) || !jm_boundary_parse(boundary, &info->boundary, NULL) ||
-        !info->boundary) {
+        !parse_role(role, &info->role) || !parse_boundary(boundary, &info->boundary)) {
         g_set_error(error, JM_ERROR, JM_ERROR_FAILED, "a sensor's description is damaged");
         return FALSE;
     }

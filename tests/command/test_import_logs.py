@@ -232,6 +232,48 @@ def test_readings_that_leap_are_not_taken_for_a_mean(machine):
     assert joules(run) == pytest.approx(sum(values) / 10, rel=0.01)
 
 
+@pytest.mark.parametrize(
+    ("columns", "cells", "seconds"),
+    [("", "", 3), (", name", ", Tesla T4", 1), (", power.draw.average [W]", ", [N/A]", 1)],
+)
+def test_a_small_cards_snapshots_are_not_taken_for_a_mean(machine, columns, cells, seconds):
+    rows = (
+        f"{smi_time(i / 10)}, {70 if 0 <= i - 40 < 10 * seconds else 10}{cells}" for i in range(101)
+    )
+    marks = machine.write("marks.csv", f"name,begin,end\nburst,3.95,{3.95 + seconds}\n")
+    [run] = machine.take_in(table(f"timestamp, power.draw [W]{columns}", rows), "--marks", marks)
+    assert joules(run["regions"][0]) == pytest.approx(70 * seconds, rel=0.03)
+    assert "assumed" not in codes(run)
+
+
+def test_the_box_that_a_mean_makes_of_a_brief_burst_is_no_step(machine):
+    rows = (f"{smi_time(i / 10)}, {130 if 40 <= i < 50 else 100}" for i in range(101))
+    [run] = machine.take_in(table("timestamp, power.draw [W]", rows))
+    assert "assumed" in codes(run)
+
+
+def test_a_log_that_names_no_hardware_does_not_pass_for_a_wall_meters(machine):
+    [run] = machine.take_in(watts([10] * 60), "--name", "bare")
+    assert (joules(run), run["energy"]["boundary"]) == (pytest.approx(590), [])
+    text = machine.call("show", "bare").stdout
+    assert "boundary not stated" in text
+    assert "Not measured" not in text
+    [plug] = machine.take_in(watts([20] * 60).replace("watts", "apower"), "--name", "plug")
+    assert plug["energy"]["boundary"] == ["wall"]
+    assert (
+        "boundaries differ: unstated against wall" in machine.call("compare", "bare", "plug").stderr
+    )
+    [again] = machine.take_in(watts([10] * 60), "--boundary", "wall")
+    assert (again["id"], again["energy"]["boundary"]) == (run["id"], ["wall"])
+
+
+@pytest.mark.parametrize("options", [[], ["--boundary", "wall"]])
+def test_the_meters_of_one_log_add_up(machine, options):
+    rows = (f"{i // 2},{'ab'[i % 2]},{10 + 10 * (i % 2)}" for i in range(122))
+    [run] = machine.take_in(table("time,device,watts", rows), *options)
+    assert joules(run) == pytest.approx(30 * 60)
+
+
 def test_a_wall_meter_that_stood_at_zero_measured_nothing(machine):
     rows = "time,watts\n" + "".join(f"{second},0\n" for second in range(60))
     assert "0 W throughout" in machine.take_in(rows)[0]["energy"]["reason"]
