@@ -1,5 +1,6 @@
 #include "cluster/merge.h"
 
+#include "cluster/lists.h"
 #include "cluster/roster.h"
 #include "cluster/sum.h"
 #include "run/units.h"
@@ -28,9 +29,9 @@ typedef struct {
     GHashTable *parts; /* JmPart, by its run */
     JmFigureSum idle, share[G_N_ELEMENTS(SHARE_KEYS)];
     gboolean idle_loaded, idle_unsteady, has_unmarked_node;
-    json_t *nodes, *sensors;
-    json_t *notes, *metrics, *blind_spots; /* by what makes two of them the same */
-    const json_t *worst;                   /* the run whose status is the job's */
+    json_t *nodes;
+    JmLists *lists;
+    const json_t *worst; /* the run whose status is the job's */
     const char *share_method;
 } Merge;
 
@@ -115,76 +116,6 @@ static json_t *counting_names(const json_t *runs) {
     return set;
 }
 
-/* The earlier entry with the same two members; or NULL, and then this one is kept. */
-static json_t *keep_once(json_t *kept, json_t *entry, const char *first, const char *second) {
-    g_autofree char *key = g_strjoin("\n", jm_json_get_text(entry, first, ""),
-                                     jm_json_get_text(entry, second, ""), NULL);
-    json_t *earlier = json_object_get(kept, key);
-    if (!earlier)
-        json_object_set(kept, key, entry);
-    return earlier;
-}
-
-static void add_note(Merge *merge, json_t *note, const char *node) {
-    g_autoptr(json_t) about = json_array();
-    const json_t *labels = json_object_get(note, "about");
-    for (size_t i = 0; i < json_array_size(labels); i++)
-        json_array_append_new(
-            about, json_sprintf("%s %s", node, json_string_value(json_array_get(labels, i))));
-    if (!labels)
-        json_array_append_new(about, json_string(node));
-    json_t *earlier = keep_once(merge->notes, note, "code", "text");
-    if (earlier)
-        json_array_extend(json_object_get(earlier, "about"), about);
-    else
-        json_object_set(note, "about", about);
-}
-
-static void add_lists(Merge *merge, const json_t *part, const char *node) {
-    size_t i;
-    json_t *entry;
-    json_array_foreach(json_object_get(part, "notes"), i, entry) add_note(merge, entry, node);
-    json_array_foreach(json_object_get(part, "blind_spots"), i, entry) {
-        if (!json_is_true(json_object_get(entry, "left_out")))
-            keep_once(merge->blind_spots, entry, "name", "reason");
-    }
-    json_array_foreach(json_object_get(part, "metrics"), i, entry) {
-        const json_t *earlier = keep_once(merge->metrics, entry, "name", "item");
-        if (!earlier ||
-            json_equal(json_object_get(earlier, "value"), json_object_get(entry, "value")))
-            continue;
-        const char *item = jm_json_get_text(entry, "item", NULL);
-        json_object_set_new(entry, "item",
-                            json_sprintf("%s%s%s", item ? item : "", item ? " on " : "", node));
-        keep_once(merge->metrics, entry, "name", "item");
-    }
-}
-
-static gboolean is_left_out(const json_t *part, const json_t *sensor) {
-    const json_t *focus = json_object_get(json_object_get(part, "provenance"), "focus");
-    const json_t *ids = json_object_get(focus, "left_out");
-    for (size_t i = 0; i < json_array_size(ids); i++)
-        if (json_equal(json_array_get(ids, i), json_object_get(sensor, "id")))
-            return TRUE;
-    return FALSE;
-}
-
-static void add_sensors(Merge *merge, const json_t *part, const char *node, gboolean is_counted) {
-    size_t i;
-    json_t *sensor;
-    json_array_foreach(json_object_get(part, "sensors"), i, sensor) {
-        if (is_left_out(part, sensor))
-            continue;
-        json_t *entry = is_counted ? json_incref(sensor) : json_copy(sensor);
-        json_object_set_new(entry, "node", json_string(node));
-        json_object_set_new(entry, "label",
-                            json_sprintf("%s %s", node, jm_json_get_text(sensor, "label", "")));
-        if (!is_counted)
-            json_object_set_new(entry, "counted", json_false());
-        json_array_append_new(merge->sensors, entry);
-    }
-}
-
 static void add_idle_and_share(Merge *merge, const json_t *runs, size_t index) {
     const json_t *part = json_array_get(runs, index), *idle = json_object_get(part, "idle");
     const json_t *share = json_object_get(part, "share");
@@ -235,8 +166,7 @@ static void add_node(Merge *merge, const char *name, const json_t *runs) {
         add_to(&merge->whole, runs, part, &terms->whole, is_counted);
         add_regions(merge, runs, terms, is_counted);
         has_marks |= terms->regions->len > 0;
-        add_sensors(merge, part, name, is_counted);
-        add_lists(merge, part, name);
+        jm_lists_add(merge->lists, part, name, is_counted);
         if (is_counted)
             add_idle_and_share(merge, runs, i);
         if (!jm_part_is_helper(part))
@@ -350,16 +280,16 @@ static json_t *job_json(const Merge *merge, const JmRoster *roster) {
     json_object_set(json_object_get(run, "estimate"), "rating",
                     json_object_get(json_object_get(first, "estimate"), "rating"));
     set_idle_and_share(run, merge, roster);
-    json_object_update_new(run, json_pack("{s{sO? sO? sO sO} sO so sO so so so}", "job", "launcher",
-                                          json_object_get(job, "launcher"), "size",
-                                          json_object_get(job, "size"), "missing_nodes",
-                                          roster->missing_nodes, "missing_ranks",
-                                          roster->missing_ranks, "nodes", merge->nodes, "notes",
-                                          append_values(json_copy(roster->notes), merge->notes),
-                                          "sensors", merge->sensors, "blind_spots",
-                                          append_values(json_array(), merge->blind_spots),
-                                          "regions", regions_json(merge, roster), "metrics",
-                                          append_values(json_array(), merge->metrics)));
+    json_object_update_new(
+        run, json_pack("{s{sO? sO? sO sO} sO so sO so so so}", "job", "launcher",
+                       json_object_get(job, "launcher"), "size", json_object_get(job, "size"),
+                       "missing_nodes", roster->missing_nodes, "missing_ranks",
+                       roster->missing_ranks, "nodes", merge->nodes, "notes",
+                       append_values(json_copy(roster->notes), merge->lists->notes), "sensors",
+                       merge->lists->sensors, "blind_spots",
+                       append_values(json_array(), merge->lists->blind_spots), "regions",
+                       regions_json(merge, roster), "metrics",
+                       append_values(json_array(), merge->lists->metrics)));
     jm_json_copy_keys(run, first, (const char *[]){"command", "accounting", "estimator", NULL});
     json_object_set_new(run, "provenance", provenance_json(merge, first));
     return run;
@@ -376,20 +306,14 @@ json_t *jm_cluster_merge(JmPart *const *parts, guint count, const json_t *unread
     g_autoptr(GPtrArray) regions = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(json_t) nodes = json_array();
-    g_autoptr(json_t) sensors = json_array();
-    g_autoptr(json_t) notes = json_object();
-    g_autoptr(json_t) metrics = json_object();
-    g_autoptr(json_t) blind_spots = json_object();
+    g_auto(JmLists) lists = jm_lists_new();
     g_autoptr(json_t) names = counting_names(all);
     Merge merge = {.counting_names = names,
                    .regions = regions,
                    .by_name = by_name,
                    .parts = by_run,
                    .nodes = nodes,
-                   .sensors = sensors,
-                   .notes = notes,
-                   .metrics = metrics,
-                   .blind_spots = blind_spots};
+                   .lists = &lists};
     const char *name;
     json_t *runs;
     json_object_foreach(roster.nodes, name, runs) add_node(&merge, name, runs);
