@@ -148,7 +148,7 @@ static void dense_marks_get_every_tick_on_twelve_reads_a_second(void **state G_G
 }
 
 static void a_mark_after_a_quiet_spell_gets_the_tick_before_it(void **state G_GNUC_UNUSED) {
-    for (int ms = 2; ms < 75; ms += 5) {
+    for (int ms = 2; ms < 85; ms += 5) {
         g_autoptr(Sim) sim = sim_new_costed_gpu();
         double tick_s = sim->phase_s + (300 + ms) * sim->tick_s;
         sim_mark(sim, tick_s + ms / 1e3);
