@@ -196,7 +196,7 @@ static gboolean parse_integer(const GString *cell, int64_t least, int64_t most, 
 
 static gboolean parse_text(GString *cell, const char **text) {
     if (memchr(cell->str, '\\', cell->len)) {
-        if (cell->str[cell->len - 1] == '\\')
+        if (cell->str[cell->len - 1] == '\\' || strlen(cell->str) < cell->len)
             return FALSE;
         g_autofree char *plain = g_strcompress(cell->str);
         g_string_assign(cell, plain);

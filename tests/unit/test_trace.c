@@ -141,6 +141,14 @@ static void damaged_rows_are_counted_and_never_read_as_zero(void **state) {
     assert_non_null(strstr(kept(f, 2)->text, "line 5"));
 }
 
+static void a_zero_byte_damages_its_row_and_cuts_no_name_short(void **state) {
+    Fixture *f = *state;
+    static const char TEXT[] = HEAD "begin,1,,,,,a\\040\0b\nbegin,2,,,,,a\\\0b\nc,3,0,9\n";
+    assert_true(read_text(f, TEXT, sizeof TEXT - 1, NULL));
+    assert_int_equal(f->records->len, 2);
+    assert_int_equal(kept(f, 1)->count, 2);
+}
+
 static void other_files_are_refused_with_the_cause(void **state) {
     g_autofree char *endless = g_strnfill(JM_TRACE_LONGEST_ROW + 1, 'x');
     const char *cases[][2] = {
@@ -182,6 +190,7 @@ int main(void) {
         TEST(a_trace_cut_at_any_byte_gives_its_whole_rows),
         TEST(a_row_appended_to_a_cut_one_stands_alone),
         TEST(damaged_rows_are_counted_and_never_read_as_zero),
+        TEST(a_zero_byte_damages_its_row_and_cuts_no_name_short),
         TEST(other_files_are_refused_with_the_cause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
