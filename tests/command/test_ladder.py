@@ -270,7 +270,7 @@ def test_a_gguf_joins_its_fit_whatever_the_server_calls_its_path_or_type(
 
 
 def test_benched_commands_take_the_metric_of_a_run_of_their_name(machine):
-    machine.add_gpus(100)
+    machine.add_gpus(400)  # at work, so that a busy machine's CPU stays out of it
     quick = ["bench", "--idle", "0", "--runs", "2", "--warmup", "0"]
     both = machine.json(*quick, "-n", "a", "-n", "b", "sleep 0.02", "sleep 0.3")
     for name, error in ("a", "2"), ("b", "1.5"):
