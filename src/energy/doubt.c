@@ -5,15 +5,22 @@
 
 /* An unmarked change this close to a mark passes for part of the mark's own. A gauge whose
  * timing has been measured sees closer. */
-#define HIDDEN_S 0.02
+#define HIDDEN_S 0.018
 #define HIDDEN_FROM_SHARP_S 0.013
 /* No response has quite the assumed shape, which misplaces a step by about this long. Mostly that
  * shifts both ends of a span alike; the share is what each end keeps for itself, in variance. */
 #define MISPLACED_S 0.0004
 #define MISPLACED_OWN_SHARE 0.2
+/* Work comes in steps of a few milliseconds, which two or three samples catch unevenly. That errs
+ * by this long at the power of the span's own steps, and differently each time. */
+#define UNEVEN_S 0.00035
 /* A tail too slow to learn misplaces this share of the rise time, in spans at least that long. */
 #define SLOW_TAIL_SHARE 0.045
 #define SLOW_TAIL_S 0.3
+/* An H100 stays a few watts up for 0.2 s after tensor work, and may or may not really draw that.
+ * It is worth this long at the work's power, in spans at least as long as LINGERING_FROM_S. */
+#define LINGERING_S 0.0007
+#define LINGERING_FROM_S 0.15
 
 /* What a gauge alone cannot know: the power between its samples. */
 static double unsampled_variance(const JmFit *fit, double length_s) {
@@ -44,9 +51,12 @@ static void add_edge_doubt(const JmFit *fit, const JmPlace *from, const JmPlace 
                        (roughness_at_w2(fit, from) + roughness_at_w2(fit, to));
     double up_w = step_at_w(fit, from), down_w = step_at_w(fit, to);
     double steps_w2 = jm_square(up_w) + jm_square(down_w);
+    doubt->variance += is_sharp ? jm_square(fmin(UNEVEN_S, length_s)) * steps_w2 : 0;
     double misplaced_s = fmin(MISPLACED_S, length_s);
     double tail_s =
         SLOW_TAIL_SHARE * jm_fit_trait(fit, JM_GAUGE_RISE) * fmin(1, length_s / SLOW_TAIL_S);
+    if (is_sharp)
+        tail_s = hypot(tail_s, LINGERING_S * fmin(1, length_s / LINGERING_FROM_S));
     doubt->bias =
         sqrt(jm_square(doubt->bias) + jm_square(tail_s) * steps_w2 +
              jm_square(misplaced_s) * (jm_square(up_w + down_w) + MISPLACED_OWN_SHARE * steps_w2));
