@@ -66,7 +66,9 @@ def print_tables(result: Result) -> None:
     for (kind, ms), cell in errors(result["windows"]).items():
         means = {name: fmean(cell[name]) for name in names}
         gain = min(error for name, error in means.items() if name != OURS) / means[OURS]
-        texts = (f"{error:.2%}" if error < 0.01 else f"{error:.1%}" for error in means.values())
+        texts = (
+            f"{100 * error:#.2g}%" if error < 0.01 else f"{error:.1%}" for error in means.values()
+        )
         print_row(f"{kind}, {length_text(ms)}", len(cell[OURS]), *texts, f"{gain:.1f}")
     print_doubts(result)
 

@@ -18,8 +18,8 @@ static const double margin_ns = 1e6;
 /* A look comes this long before a tick: time for a read after a late wake-up. */
 static const double look_lead_ns = 10e6;
 
-/* An H100 or H200 is busy from 5 to 18 ms after each edge, and any call then spins until it is
- * free. So what can wait keeps this far behind an edge. */
+/* Most H100s and H200s are busy from 5 to 18 ms after each edge, and any call then spins until it
+ * is free. So what can wait keeps this far behind an edge. */
 static const double rest_ns = 30e6;
 
 /* A call is surely on one side of an edge if it is this far from it. The moment within a call may
