@@ -12,6 +12,7 @@ enum { MOST_CONNECTIONS = 512, MOST_FROM_ONE_ADDRESS = 256, IDLE_S = 10, REQUEST
 
 /* Loaded on first use: it brings GnuTLS, which would slow every command's start. */
 #define FUNCTIONS(X)                                                                               \
+    X(is_feature_supported)                                                                        \
     X(start_daemon)                                                                                \
     X(stop_daemon)                                                                                 \
     X(lookup_connection_value)                                                                     \
@@ -115,6 +116,13 @@ static enum MHD_Result answer(void *context, struct MHD_Connection *connection, 
     return result;
 }
 
+/* Never epoll: when exactly 128 sockets are ready, or a multiple, libmicrohttpd 0.9.75 waits for
+ * more before it serves them, until they time out. */
+static unsigned way_to_wait(const Library *mhd) {
+    return mhd->is_feature_supported(MHD_FEATURE_POLL) == MHD_YES ? MHD_USE_POLL_INTERNAL_THREAD
+                                                                  : MHD_USE_INTERNAL_POLLING_THREAD;
+}
+
 JmEndpoint *jm_endpoint_new(const char *host, int *port, JmFeed *feed, GError **error) {
     Library mhd;
     intptr_t listener = load(&mhd, error) ? jm_os_socket_listen(host, port, error) : -1;
@@ -124,11 +132,11 @@ JmEndpoint *jm_endpoint_new(const char *host, int *port, JmFeed *feed, GError **
     *endpoint = (JmEndpoint){mhd, .feed = feed};
     g_mutex_init(&endpoint->lock);
     endpoint->daemon = mhd.start_daemon(
-        MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL, answer, endpoint,
-        MHD_OPTION_LISTEN_SOCKET, (MHD_socket)listener, MHD_OPTION_CONNECTION_LIMIT,
-        (unsigned)MOST_CONNECTIONS, MHD_OPTION_PER_IP_CONNECTION_LIMIT,
-        (unsigned)MOST_FROM_ONE_ADDRESS, MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_S,
-        MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)REQUEST_BYTES, MHD_OPTION_END);
+        way_to_wait(&mhd) | MHD_USE_ITC, 0, NULL, NULL, answer, endpoint, MHD_OPTION_LISTEN_SOCKET,
+        (MHD_socket)listener, MHD_OPTION_CONNECTION_LIMIT, (unsigned)MOST_CONNECTIONS,
+        MHD_OPTION_PER_IP_CONNECTION_LIMIT, (unsigned)MOST_FROM_ONE_ADDRESS,
+        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_S, MHD_OPTION_CONNECTION_MEMORY_LIMIT,
+        (size_t)REQUEST_BYTES, MHD_OPTION_END);
     if (endpoint->daemon)
         return endpoint;
     g_set_error(error, JM_ERROR, JM_ERROR_FAILED, "libmicrohttpd could not start its server");

@@ -1,10 +1,13 @@
 """`serve` on simulated sensors, as Prometheus and other meters see it."""
 
 import json
+import os
 import shlex
+import signal
 import socket
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -232,3 +235,23 @@ def test_llm_measures_a_remote_server_by_its_machine(machine, host):
     per_token = run["results"][0]["per_unit"]
     assert (per_token["kind"], per_token["boundary"]) == ("measured", ["gpu-board"])
     assert per_token["value"] == approx(drawn_j(host, 200) / run["units"], rel=0.03)
+
+
+@pytest.mark.parametrize("count", [128, 256])
+def test_requests_that_come_at_once_are_all_answered(host, count):
+    """With epoll, libmicrohttpd sat on these numbers of requests until it dropped them."""
+    request = b"HEAD / HTTP/1.1\r\nHost: a\r\n\r\n"
+    with Exporter(host) as exporter, ExitStack() as held:
+        address = ("127.0.0.1", exporter.port)
+        clients = [held.enter_context(socket.create_connection(address, 60)) for _ in range(count)]
+        for client in clients:
+            client.sendall(request)
+            client.recv(1000)
+        exporter.process.send_signal(signal.SIGSTOP)
+        try:
+            os.waitpid(exporter.process.pid, os.WUNTRACED)
+            for client in clients:
+                client.sendall(request)
+        finally:
+            exporter.process.send_signal(signal.SIGCONT)
+        assert [client.recv(1000)[9:12] for client in clients] == [b"200"] * count
