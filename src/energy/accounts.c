@@ -5,6 +5,8 @@
 enum { SPANS_KEPT = 4096 };
 /* A little over the normal 1.96, because the variances are themselves estimates. */
 #define DEVIATIONS_FOR_95 2.1
+/* The most that a seam may add to each joule that it is spread over. */
+#define MOST_STRETCH 0.02
 
 typedef struct {
     JmAmount sum;
@@ -33,6 +35,7 @@ typedef struct {
     JmFit *fit;
     JmPlace start, end;
     gboolean by_gauge;
+    double seam_j, seam_over_j; /* what is added on the way, and over how much of the energy */
 } Posting;
 
 void jm_accounts_init(JmAccounts *accounts) {
@@ -95,7 +98,10 @@ static JmAmount running_at(const Posting *posting, int64_t time_ns, JmPlace plac
     int64_t passed_ns = time_ns - posting->block->from_ns;
     gboolean is_seen = posting->block->seen_by != JM_SEEN_BY_NOTHING;
     JmAmount running = accounts->running;
-    running.value += place.energy_j - posting->start.energy_j;
+    double gained_j = place.energy_j - posting->start.energy_j;
+    running.value += gained_j;
+    if (posting->seam_over_j > 0)
+        running.value += posting->seam_j * fmin(1, gained_j / posting->seam_over_j);
     running.seen_s = jm_seconds(accounts->seen_ns + (is_seen ? passed_ns : 0));
     running.unseen_s = jm_seconds(accounts->unseen_ns + (is_seen ? 0 : passed_ns));
     running.gauge_s = jm_seconds(accounts->gauge_ns + (posting->by_gauge ? passed_ns : 0));
@@ -198,23 +204,39 @@ static void carry_over(const Posting *posting, const JmRegionMark *mark) {
     account->place.cell = -1;
 }
 
+static gboolean splits_a_short_span(JmAccounts *accounts, JmMarks marks) {
+    const Account *account = marks.count ? account_of(accounts, marks.at->region) : NULL;
+    return account && account->share > 0 && marks.at->time_ns - account->since_ns < JM_NS_PER_S;
+}
+
+/* Two fits differ on the counter where they meet, by some milliseconds' worth, and the sum must
+ * hold. That would show in a short span, so then all the time up to the last mark shares it. */
+static void close_seam(Posting *posting, JmMarks marks) {
+    JmAccounts *accounts = posting->accounts;
+    const JmBlock *block = posting->block;
+    double base_j = block->seen_by == JM_SEEN_BY_COUNTER ? block->window.counter.at->value : NAN;
+    double step_j = base_j - accounts->counter_j + posting->start.energy_j;
+    double over_j = 0, owed_j = 0;
+    if (splits_a_short_span(accounts, marks))
+        over_j =
+            place_of(posting, marks.at[marks.count - 1].time_ns).energy_j - posting->start.energy_j;
+    if (fabs(step_j) < MOST_STRETCH * over_j) {
+        posting->seam_j = step_j;
+        posting->seam_over_j = over_j;
+    } else if (!isnan(step_j)) {
+        /* No span may fall below nothing, so what a brief one cannot bear waits. */
+        owed_j = fmax(0, accounts->marked_j - accounts->running.value - step_j);
+        accounts->running.value += step_j + owed_j;
+    }
+    accounts->counter_j = base_j + posting->end.energy_j + owed_j;
+}
+
 void jm_accounts_post(JmAccounts *accounts, const JmBlock *block, JmFit *fit, JmMarks marks) {
     Posting posting = {accounts, block, fit, .by_gauge = block->seen_by == JM_SEEN_BY_GAUGE};
     posting.start = place_of(&posting, block->from_ns);
     posting.end = place_of(&posting, block->to_ns);
     accounts->blocks++;
-    /* Two fits differ a little on the counter where they meet, and the sum must hold. */
-    double base_j = block->seen_by == JM_SEEN_BY_COUNTER ? block->window.counter.at->value : NAN;
-    double owed_j = 0;
-    if (!isnan(base_j + accounts->counter_j)) {
-        double step_j = base_j - accounts->counter_j + posting.start.energy_j;
-        /* No span may fall below nothing, so what a brief one cannot bear waits for the next seam.
-         */
-        owed_j = fmax(0, accounts->marked_j - accounts->running.value - step_j);
-        accounts->running.value += step_j + owed_j;
-    }
-    accounts->counter_j = base_j + posting.end.energy_j + owed_j;
-
+    close_seam(&posting, marks);
     for (int i = 0; i < marks.count; i++)
         post_mark(&posting, &marks.at[i]);
 

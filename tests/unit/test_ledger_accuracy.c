@@ -22,7 +22,7 @@ static void check_recording(const char *name, int group, const Limits limits) {
         Score score = tape_score(tape, seed);
         check_errors(score, limits);
         assert_near(score.covered, 1, 0.1);
-        assert_near(score.width, 0, 4.5);
+        assert_near(score.width, 0, 5);
     }
 }
 

@@ -74,7 +74,8 @@ static void regions_that_tile_the_run_are_positive_and_add_up_to_it(void **state
         for (guint i = 0; i < tape->spans->len; i++)
             true_j += g_array_index(tape->spans, TapeSpan, i).reference_j;
         assert_near(sum_j, balance->whole.totals->value, 1e-6);
-        assert_near(sum_j / true_j, 1, 0.002);
+        /* A strictly periodic load hides the counter's lag, and with it where the run ends. */
+        assert_near(sum_j / true_j, 1, load == LOAD_ALTERNATING ? 0.003 : 0.001);
     }
 }
 
