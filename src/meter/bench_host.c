@@ -67,8 +67,8 @@ static char *set_option(JmBenchHost *host, char **words, GError **error) {
 }
 
 /* Cut after redacting: half a key would no longer be recognised as one. */
-static json_t *storable(const char *text) {
-    g_autofree char *safe = jm_redact_text(text);
+static json_t *storable(const char *text, gboolean is_label) {
+    g_autofree char *safe = is_label ? jm_redact_label(text) : jm_redact_text(text);
     if (g_utf8_strlen(safe, -1) <= LONGEST_TEXT)
         return json_string(safe);
     return json_sprintf("%.*s[cut]", (int)(g_utf8_offset_to_pointer(safe, LONGEST_TEXT) - safe),
@@ -83,7 +83,7 @@ static json_t *storable_parameters(json_t *given) {
         const char *text = json_is_string(value) ? json_string_value(value) : "";
         g_autofree char *both = g_strconcat(key, "=", text, NULL), *safe = jm_redact_text(both);
         json_object_set_new(parameters, key,
-                            storable(g_str_equal(both, safe) ? text : JM_REDACTED));
+                            storable(g_str_equal(both, safe) ? text : JM_REDACTED, FALSE));
     }
     return parameters;
 }
@@ -96,9 +96,10 @@ static char *add_contender(JmBenchHost *host, char **words, GError **error) {
     if (json_array_size(contenders_of(host)) == JM_MOST_CONTENDERS)
         return refuse(error, "a bench takes at most %d contenders", JM_MOST_CONTENDERS);
     const char *command = jm_json_get_text(more, "command", NULL);
+    gboolean is_label = !command || !g_str_has_prefix(name, command);
     json_array_append_new(contenders_of(host),
-                          json_pack("{so so* so}", "name", storable(name), "command",
-                                    command ? storable(command) : NULL, "parameters",
+                          json_pack("{so so* so}", "name", storable(name, is_label), "command",
+                                    command ? storable(command, FALSE) : NULL, "parameters",
                                     storable_parameters(json_object_get(more, "parameters"))));
     if (json_dumpb(host->fact, NULL, 0, JSON_COMPACT) > JM_TRACE_LONGEST_ROW / 5)
         return refuse(error, "the commands and their parameters are too long together");

@@ -14,11 +14,20 @@
 /* What follows "pass: " where that is a program or a file that could not be opened. */
 #define COMPLAINT "(?:(?:command )?not found|no such file|permission denied|is a directory)"
 #define USER_OPTION "(?:-u|--(?:proxy-)?user)"
-/* Keys that show their issuer, wherever they stand. */
+/* The rest of a name like sk-learn-random-forest. A random key is not cut into words. */
+#define PLAIN_WORD "(?:(?:[A-Z]?[a-z]{1,15}+|[A-Z]{1,6}+)\\d{0,3}+|\\d{1,4}+)"
+#define PLAIN_WORDS "(?:" PLAIN_WORD "(?:[_-]|\\b)){2,12}+(?![\\w-])"
+/* Keys that show their issuer, wherever they stand. Hugging Face's have 34 letters and GitHub's 36,
+ * which tells them from hf_AutoModelForCausalLM. */
 #define ISSUED_KEY                                                                                 \
-    "(?-i)(?<![A-Za-z0-9])(?:(?:sk-|glpat-|xox[a-z]-|nvapi-|AIza)[\\w-]{16,}+"                     \
-    "|(?:hf|gh[pousr]|gsk)_[A-Za-z0-9]{16,}+|github_pat_\\w++|A[KS]IA[A-Z0-9]{16}"                 \
+    "(?-i)(?<![A-Za-z0-9])(?:(?:sk-(?!" PLAIN_WORDS ")|glpat-|xox[a-z]-|nvapi-|AIza)[\\w-]{16,}+"  \
+    "|(?:hf|gh[pousr]|gsk)_[A-Za-z0-9]{32,}+|github_pat_\\w++|A[KS]IA[A-Z0-9]{16}"                 \
     "|eyJ[\\w-]{8,2000}+\\.[\\w.-]{8,}+)"
+/* In a name these are settings: "forward pass: fp16", "sort key=size", "n_pass=2". */
+#define SETTING                                                                                    \
+    "(?<![\\w?&-])(?:(?:per|first)-)?(?:token|keys?|pass|sig|signature|auth)\\s?[:=]\\s?"          \
+    "(?:[a-z]{1,12}+|[a-z]{0,5}+\\d{1,3}+)(?![^\\s,])"                                             \
+    "|" SECRET_NAME "\\s?[:=]\\s?\\d{1,3}+(?![^\\s,])"
 
 /* Each alternative matches just the secret; \K drops what leads up to it. */
 static const char SECRET[] =
@@ -50,15 +59,15 @@ static char *redact(const GRegex *secret, const char *text) {
 }
 
 /* Compiled once, as names come by the thousand. */
-static const GRegex *any_secret(void) {
-    static GRegex *secret;
-    if (g_once_init_enter(&secret))
-        g_once_init_leave(&secret, compile(SECRET));
-    return secret;
+static const GRegex *compiled(GRegex **kept, const char *pattern) {
+    if (g_once_init_enter(kept))
+        g_once_init_leave(kept, compile(pattern));
+    return *kept;
 }
 
 char *jm_redact_text(const char *text) {
-    return redact(any_secret(), text);
+    static GRegex *secret;
+    return redact(compiled(&secret, SECRET), text);
 }
 
 /* Every mark comes by here, so the pattern is tried only on a name that has a sign of it. */
@@ -76,12 +85,8 @@ static gboolean may_hold_secret(const char *name) {
 char *jm_redact_name(const char *name) {
     static GRegex *key;
     if (strstr(name, "://"))
-        return jm_redact_text(name);
-    if (!may_hold_secret(name))
-        return NULL;
-    if (g_once_init_enter(&key))
-        g_once_init_leave(&key, compile(ISSUED_KEY));
-    return redact(key, name);
+        return jm_redact_label(name);
+    return may_hold_secret(name) ? redact(compiled(&key, ISSUED_KEY), name) : NULL;
 }
 
 void jm_redact_json(json_t *value) {
@@ -95,20 +100,10 @@ void jm_redact_json(json_t *value) {
     json_array_foreach(value, index, member) jm_redact_json(member);
 }
 
-static gboolean hide_unless_a_number(const GMatchInfo *match, GString *out,
-                                     G_GNUC_UNUSED void *unused) {
-    g_autofree char *found = g_match_info_fetch(match, 0);
-    size_t digits = strspn(found, "0123456789");
-    gboolean is_small_number = digits <= 3 && !found[digits + (found[digits] == ',')];
-    g_string_append(out, is_small_number ? found : JM_REDACTED);
-    return FALSE;
-}
-
 char *jm_redact_label(const char *label) {
-    g_autofree char *valid = g_utf8_make_valid(label, -1);
-    char *safe =
-        g_regex_replace_eval(any_secret(), valid, -1, 0, 0, hide_unless_a_number, NULL, NULL);
-    return safe ? safe : g_strdup(JM_REDACTED);
+    static GRegex *secret;
+    g_autofree char *pattern = g_strconcat("(?:" SETTING ")(*SKIP)(*FAIL)|", SECRET, NULL);
+    return redact(compiled(&secret, pattern), label);
 }
 
 GStrv jm_redact_command(const char *const *argv) {

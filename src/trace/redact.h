@@ -18,7 +18,8 @@ char *jm_redact_name(const char *name);
  */
 void jm_redact_json(json_t *value);
 
-/* For the name of a run, which may be a pasted command. As for any text, but "pass=2" stays. */
+/* For the name of a run, which may be a pasted command. As for any text, but "pass=2" and "forward
+ * pass: fp16" stay. */
 char *jm_redact_label(const char *label);
 
 /* For a command's words, where a secret may be the word after its option. */

@@ -90,9 +90,19 @@ def test_no_text_that_is_typed_keeps_its_secret(machine, kind):
 
 @pytest.mark.parametrize(
     ("typed", "stored"),
-    [("job --api-key opensesame", "job --api-key [redacted]"), ("pass=2", "pass=2")],
+    [
+        ("job --api-key opensesame", "job --api-key [redacted]"),
+        ("forward pass: fp16", "forward pass: fp16"),
+        ("http://me:x@host pass=2", "http://[redacted]@host pass=2"),
+    ],
 )
 def test_a_name_loses_its_secret_and_still_finds_its_run(machine, typed, stored):
     assert machine.measure(["true"], "--name", typed)["name"] == stored
     machine.measure(["true"])
     assert machine.json("show", typed)["name"] == stored
+
+
+def test_a_bench_keeps_the_names_that_are_given_and_redacts_those_that_are_commands(machine):
+    names = ["-n", "forward pass: fp16", "-n", "forward pass: bf16"]
+    bench = machine.json("bench", "--idle=0", "-r1", "-w0", *names, "true", "true", "pass=abc true")
+    assert [each["name"] for each in bench["results"]] == [*names[1::2], "pass=[redacted] true"]

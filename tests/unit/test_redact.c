@@ -23,7 +23,10 @@ static void secrets_in_text_are_replaced(G_GNUC_UNUSED void **state) {
         {"cat: .token: No such file or directory", "cat: .token: No such file or directory"},
         {"pass: nothing found", "pass: [redacted] found"},
         {"a sk-0000000000aaaaaaaaaa b", "a [redacted] b"},
-        {"a hf_0000000000aaaaaaaaaa b", "a [redacted] b"},
+        {"sk-proj-aB3dE-fG6_hIj9kLmN0pQr", "[redacted]"},
+        {"sk-lf-550e8400-e29b-41d4-a716-446655440000", "[redacted]"},
+        {"sk-or-v1-0123456789abcdef0123", "[redacted]"},
+        {"a hf_aaaaaaaaaaBBBBBBBBBBccccccccccDDDD b", "a [redacted] b"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *redacted = jm_redact_text(cases[i][0]);
@@ -63,11 +66,44 @@ static void a_secret_may_be_a_word_of_its_own(G_GNUC_UNUSED void **state) {
     assert_true(g_strv_equal((const char **)words, expected));
 }
 
+static void names_that_differ_stay_apart(G_GNUC_UNUSED void **state) {
+    const char *names[] = {"sk-learn-random-forest",
+                           "sk-learn_SVC_rbf-Kernel-v2",
+                           "hf_AutoModelForCausalLM",
+                           "forward pass: fp16",
+                           "per-token: int8",
+                           "sort key=size, cpu",
+                           "n_pass=2",
+                           "http://host/v1 token: decode"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *region = jm_redact_name(names[i]), *run = jm_redact_label(names[i]);
+        assert_string_equal(region ? region : names[i], names[i]);
+        assert_string_equal(run, names[i]);
+    }
+}
+
+static void the_name_of_a_run_loses_what_is_no_setting(G_GNUC_UNUSED void **state) {
+    const char *cases[][2] = {
+        {"pass=2 password=abc", "pass=2 password=[redacted]"},
+        {"job --token=abc --pass abc", "job --token=[redacted] --pass [redacted]"},
+        {"HF_TOKEN=abc x-api-key: abc", "HF_TOKEN=[redacted] x-api-key: [redacted]"},
+        {"token=9f8e7d6c pass=hunter2", "token=[redacted] pass=[redacted]"},
+        {"http://host/?key=abc", "http://host/?key=[redacted]"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *once = jm_redact_label(cases[i][0]), *twice = jm_redact_label(once);
+        assert_string_equal(once, cases[i][1]);
+        assert_string_equal(twice, once);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(secrets_in_text_are_replaced),
         cmocka_unit_test(words_of_machine_learning_are_kept),
         cmocka_unit_test(a_secret_may_be_a_word_of_its_own),
+        cmocka_unit_test(names_that_differ_stay_apart),
+        cmocka_unit_test(the_name_of_a_run_loses_what_is_no_setting),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
