@@ -1,17 +1,12 @@
 #include "cluster/merge.h"
 
+#include "cluster/counting.h"
 #include "cluster/lists.h"
 #include "cluster/roster.h"
 #include "cluster/sum.h"
 #include "run/units.h"
 
 static const char *const SHARE_KEYS[] = {"energy", "idle", "rest"};
-
-struct JmPart {
-    json_t *run; /* without "regions" */
-    JmTerm whole;
-    GArray *regions; /* JmTerm */
-};
 
 typedef struct {
     JmSum sum;
@@ -35,43 +30,6 @@ typedef struct {
     const char *share_method;
 } Merge;
 
-gboolean jm_run_is_part(const json_t *run) {
-    return json_is_string(json_object_get(jm_part_job(run), "node"));
-}
-
-/* What is derived anew from the sums; and repeatability, which one run does not have. */
-json_t *jm_part_unwanted(void) {
-    g_autoptr(json_t) figure = json_pack("{s{sn}}", "uncertainty", "repeatability");
-    json_t *per_unit = json_pack("{sn sn sn sn sn sn sn}", "unit", "kind", "boundary", "low",
-                                 "high", "uncertainty", "source");
-    json_t *term = json_pack("{sO sO s{sO sO} so sn sn sn sn sn sn sn}", "energy", figure,
-                             "above_idle", figure, "estimate", "energy", figure, "cpu_time", figure,
-                             "per_unit", per_unit, "from_s", "until_s", "above_idle_per_unit",
-                             "per_unit_wh", "mean_power", "idle_share", "energy_wh");
-    json_t *run = json_copy(term);
-    json_object_set_new(run, "regions", term);
-    return run;
-}
-
-JmPart *jm_part_new(const json_t *run) {
-    const json_t *regions = json_object_get(run, "regions");
-    guint count = (guint)json_array_size(regions);
-    JmPart part = {json_copy((json_t *)run), jm_term_from_json(run),
-                   g_array_sized_new(FALSE, FALSE, sizeof(JmTerm), count)};
-    for (guint i = 0; i < count; i++) {
-        JmTerm term = jm_term_from_json(json_array_get(regions, i));
-        g_array_append_val(part.regions, term);
-    }
-    json_object_del(part.run, "regions");
-    return g_memdup2(&part, sizeof part);
-}
-
-void jm_part_free(JmPart *part) {
-    json_decref(part->run);
-    g_array_unref(part->regions);
-    g_free(part);
-}
-
 /* A node's runs follow each other, but a helper's lies beside them. */
 static void add_to(Region *region, const json_t *runs, const json_t *part, const JmTerm *entry,
                    gboolean is_counted) {
@@ -85,7 +43,9 @@ static void add_to(Region *region, const json_t *runs, const json_t *part, const
 }
 
 static void add_regions(Merge *merge, const json_t *runs, const JmPart *part, gboolean is_counted) {
-    const json_t *source = json_object_get(part->run, JM_PER_UNIT_OF);
+    const json_t *source = jm_counting_passes_over(merge->counting_names, part->run)
+                               ? NULL
+                               : json_object_get(part->run, JM_PER_UNIT_OF);
     for (guint i = 0; i < part->regions->len; i++) {
         const JmTerm *entry = &g_array_index(part->regions, JmTerm, i);
         const char *name = entry->name;
@@ -104,16 +64,6 @@ static void add_regions(Merge *merge, const json_t *runs, const JmPart *part, gb
         JmTerm term = jm_term_from_json(source);
         add_to(&merge->counting, runs, part->run, &term, is_counted);
     }
-}
-
-static json_t *counting_names(const json_t *runs) {
-    json_t *set = json_object(), *run, *name;
-    size_t i, k;
-    json_array_foreach(runs, i, run) {
-        json_array_foreach(json_object_get(json_object_get(run, JM_PER_UNIT_OF), "names"), k, name)
-            json_object_set(set, json_string_value(name), name);
-    }
-    return set;
 }
 
 static void add_idle_and_share(Merge *merge, const json_t *runs, size_t index) {
@@ -162,8 +112,10 @@ static void add_node(Merge *merge, const char *name, const json_t *runs) {
         const json_t *part = json_array_get(runs, i);
         gboolean is_counted = counts(runs, part);
         const JmPart *terms = g_hash_table_lookup(merge->parts, part);
-        add_to(&node, runs, part, &terms->whole, is_counted);
-        add_to(&merge->whole, runs, part, &terms->whole, is_counted);
+        JmTerm whole = terms->whole;
+        whole.has_work &= !jm_counting_passes_over(merge->counting_names, part);
+        add_to(&node, runs, part, &whole, is_counted);
+        add_to(&merge->whole, runs, part, &whole, is_counted);
         add_regions(merge, runs, terms, is_counted);
         has_marks |= terms->regions->len > 0;
         jm_lists_add(merge->lists, part, name, is_counted);
@@ -307,7 +259,7 @@ json_t *jm_cluster_merge(JmPart *const *parts, guint count, const json_t *unread
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(json_t) nodes = json_array();
     g_auto(JmLists) lists = jm_lists_new();
-    g_autoptr(json_t) names = counting_names(all);
+    g_autoptr(json_t) names = jm_counting_names(parts, count);
     Merge merge = {.counting_names = names,
                    .regions = regions,
                    .by_name = by_name,

@@ -47,6 +47,22 @@ def test_a_unit_costs_its_region_on_every_node_though_one_rank_counts_for_all(ma
     assert (job["units"], job["per_unit_of"]["name"], joules(job, "per_unit")) == (4, "step", 200)
 
 
+@pytest.mark.parametrize(
+    ("training", "unit"), [("train", "row"), ("train", "step"), ("sgd", "row")]
+)
+def test_training_on_every_node_stays_out_of_what_the_first_alone_predicts(machine, training, unit):
+    nodes = node(machine, 1, 100), node(machine, 2, 300)
+    for each in nodes:
+        each.rows = [row for row in each.rows if row.get("name") != "step"]
+        if training != "train":
+            each.span("train", 0, 6)
+        each.span(training, 1, 5, 900, unit)
+    store(nodes[0].span("predict", 7, 9, 20, "row"), nodes[1])
+    job = machine.json("show")
+    assert (job["units"], job["unit"], job["per_unit_of"]["name"]) == (20, "row", "predict")
+    assert joules(job, "per_unit") == 10
+
+
 def test_a_node_that_marks_nothing_makes_a_unit_a_lower_bound(machine):
     silent = node(machine, 2, 300)
     silent.rows = [row for row in silent.rows if row.get("name") != "step"]
