@@ -55,7 +55,8 @@ void jm_nvml_ring_take(JmNvmlRing *ring, const JmNvmlBatch *batch, GArray *sampl
             continue;
         ring->newest_us = batch->samples[i].wall_us;
         ring->newest_ns = sample.time_ns;
-        sample.time_ns = jm_beat_date(&ring->beat, sample.time_ns);
+        if (ring->keeps_beat)
+            sample.time_ns = jm_beat_date(&ring->beat, sample.time_ns);
         if (sample.power_w > 0) /* no running card draws nothing */
             g_array_append_val(samples, sample);
     }

@@ -6,10 +6,11 @@
 #include "sensor/nvml_library.h"
 #include "sensor/sensor.h"
 
-/* Starts as all zero but for the period. */
+/* Starts as all zero but for the period and keeps_beat. */
 typedef struct {
     JmBeat beat;
-    int64_t offset_ns; /* from the stamps to our clock, as it was for the newest sample */
+    gboolean keeps_beat; /* known of this kind of card; any other's stamps are believed */
+    int64_t offset_ns;   /* from the stamps to our clock, as it was for the newest sample */
     uint64_t newest_us;
     int64_t newest_ns;
 } JmNvmlRing;

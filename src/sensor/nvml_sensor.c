@@ -225,7 +225,9 @@ static gboolean probe_ring(Card *card) {
     card->sensor.gauge_history_s = (double)(depth * card->ring.beat.period_ns) / JM_NS_PER_S;
     int major, minor;
     int status = JM_NVML_CALL(card->nvml, capability, card->handle, &major, &minor);
-    jm_nvml_ring_describe(&card->sensor.info, status == JM_NVML_OK && major == 9);
+    gboolean is_hopper = status == JM_NVML_OK && major == 9;
+    card->ring.keeps_beat = is_hopper;
+    jm_nvml_ring_describe(&card->sensor.info, is_hopper);
     return TRUE;
 }
 

@@ -112,7 +112,7 @@ enum { DEPTH = 120, PERIOD_US = 20000, FIRST = 1000, STEP_AT = 1203, LAST = 1500
 /* Sample i is i mW, taken at i periods. The wall clock steps just before sample STEP_AT. */
 static void drain_across_step(int64_t step_us, gboolean stamps_follow, int stride) {
     const int64_t epoch_us = INT64_C(1700000000000000);
-    JmNvmlRing ring = {.beat.period_ns = PERIOD_US * 1000};
+    JmNvmlRing ring = {.beat.period_ns = PERIOD_US * 1000, .keeps_beat = TRUE};
     g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(JmSample));
     for (int newest = FIRST; newest <= LAST; newest += stride) {
         JmNvmlSample buffer[DEPTH];
@@ -146,6 +146,18 @@ static void each_sample_comes_once_and_on_time_across_a_clock_step(G_GNUC_UNUSED
             }
 }
 
+static void only_a_card_that_keeps_a_beat_has_its_stamps_moved(G_GNUC_UNUSED void **state) {
+    JmNvmlSample buffer[] = {{1000000, {.narrow = 1}}, {1035000, {.narrow = 1}}};
+    for (gboolean keeps_beat = FALSE; keeps_beat <= TRUE; keeps_beat++) {
+        JmNvmlRing ring = {.beat.period_ns = 20000000, .keeps_beat = keeps_beat};
+        g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(JmSample));
+        jm_nvml_ring_take(&ring, &(JmNvmlBatch){buffer, 2, 1, 1040000000}, samples);
+        assert_int_equal(samples->len, 2);
+        assert_int_equal(g_array_index(samples, JmSample, 1).time_ns,
+                         keeps_beat ? 1020000000 : 1035000000);
+    }
+}
+
 static void a_value_is_read_by_its_type(G_GNUC_UNUSED void **state) {
     JmNvmlValue ones = {.wide = UINT64_MAX};
     assert_near(jm_nvml_number(JM_NVML_TYPE_UNSIGNED_SHORT, ones), 65535, 0);
@@ -167,6 +179,7 @@ int main(void) {
         cmocka_unit_test(state_names_throttles_and_each_process_once),
         cmocka_unit_test(grace_hopper_is_a_module_that_covers_the_cpu),
         cmocka_unit_test(each_sample_comes_once_and_on_time_across_a_clock_step),
+        cmocka_unit_test(only_a_card_that_keeps_a_beat_has_its_stamps_moved),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
