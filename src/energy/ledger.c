@@ -116,13 +116,13 @@ static gboolean is_read_at_marks(const JmWindow *window, int64_t from_ns) {
     for (int i = jm_marks_from(window->marks, from_ns); i < window->marks.count; i++) {
         int next = jm_series_after(counter, window->marks.at[i].time_ns);
         const JmReading *last = &counter.at[MAX(next - 1, 0)];
-        if (last->time_ns != window->marks.at[i].time_ns || last->span_ns)
+        if (last->time_ns != window->marks.at[i].time_ns)
             return FALSE;
     }
-    int slow = 0; /* on a busy machine, a few reads of it are */
     for (int i = 0; i < counter.count; i++)
-        slow += counter.at[i].span_ns != 0;
-    return !window->gauge.count && slow <= counter.count / 10;
+        if (counter.at[i].span_ns)
+            return FALSE;
+    return !window->gauge.count;
 }
 
 /* Posts a block with the marks up to its end, those at the very end too. */
