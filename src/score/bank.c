@@ -66,7 +66,7 @@ static gboolean starts_as_json(const JmLines *lines) {
         if (*text)
             return (*text == '{' || *text == '[') && strchr("\"{", *next);
     }
-    return FALSE;
+    return TRUE; /* a line too long for the head is no header; this reader takes it or says why */
 }
 
 static gboolean add_lines(JmBank *bank, JmLines *lines, const char *name, GError **error) {

@@ -101,6 +101,7 @@ FILES = {
     "header": ("import", "a.csv", lambda: "title\n" * 101 + WATTS + "1,5\n2,5\n", "header"),
     "header bytes": ("import", "a.csv", lambda: "t" * 300_000 + f"\n{WATTS}1,5\n2,5\n", "header"),
     "bank line": (SCORE, "a.jsonl", lambda: QUESTION + "q" * 2 * MIB, "longer than 1 MiB"),
+    "first bank line": (SCORE, "a.csv", lambda: "q" * 2 * MIB + "\n", "longer than 1 MiB"),
     "prompt line": (LLM, "a.txt", lambda: "p" * 2 * MIB, "longer than 1 MiB"),
     "log sensors": ("import", "a.csv", many_gpus, "256 sensors at most"),
     "log columns": ("import", "a.csv", lambda: wide_log("time", "gpu{}"), "32 columns"),
@@ -198,7 +199,7 @@ def test_an_argument_past_a_limit_is_refused(machine, line):
     ("command", "cause"),
     [
         ("import", "no row is the header"),
-        (SCORE, "not a question bank"),
+        (SCORE, "not UTF-8 text"),
         (LLM, "not UTF-8 text"),
         ("study", "limit of 1 MiB"),
         ("cost job --scenario", "limit of 1 MiB"),
