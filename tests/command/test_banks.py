@@ -89,7 +89,8 @@ def test_a_folder_is_one_bank_in_the_order_of_its_names(tmp_path):
 GOOD = "q,w,x,y,z,A\n"
 OWN = "question,A,B,C,answer\n"
 REFUSED = {
-    "not a question bank": "",
+    "bank holds no questions": "",
+    "not a question bank": "some prose\n",
     "holds no questions": OWN,
     "line 1: it has 7 cells": "a, b,w,x,y,z,A\n" + GOOD,
     "line 1: the answer '' is not a letter": "q,w,x,y,A\n" + GOOD,
