@@ -48,6 +48,8 @@ static gboolean parse(char **argv, Request *request, GError **error) {
 
 static JmRemote *start_meter(const Request *request, GError **error) {
     g_autoptr(JmRemote) meter = jm_cli_metering_spawn(&request->metering, error);
+    if (meter && !request->json_path)
+        jm_remote_ask(meter, "abridge", NULL, JM_METER_PATIENCE_NS, NULL);
     g_autoptr(json_t) facts = jm_provenance_of_command((const char **)request->command);
     if (!meter || !jm_remote_start(meter, facts, request->metering.options.idle_ns, error))
         return NULL;

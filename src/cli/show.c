@@ -9,7 +9,8 @@
 #include "run/explain.h"
 #include "store/store.h"
 
-static json_t *load(GStrv words, const JmAccounting *accounting, GError **error) {
+static json_t *load(GStrv words, const JmAccounting *accounting, gboolean abridged,
+                    GError **error) {
     if (g_strv_length(words) > 1) {
         g_set_error(error, JM_ERROR, JM_ERROR_USAGE, "show takes one run, so not '%s' too",
                     words[1]);
@@ -17,7 +18,9 @@ static json_t *load(GStrv words, const JmAccounting *accounting, GError **error)
     }
     g_autofree char *root = jm_store_root();
     g_autofree char *folder = jm_store_find(root, words[0], error);
-    return folder ? jm_store_load(folder, accounting, error) : NULL;
+    if (!folder)
+        return NULL;
+    return (abridged ? jm_store_load_abridged : jm_store_load)(folder, accounting, error);
 }
 
 int jm_cli_show(char **argv) {
@@ -37,7 +40,8 @@ int jm_cli_show(char **argv) {
     if (!words || !jm_cli_accounting_finish(&options, &error))
         return jm_cli_fail(error);
 
-    g_autoptr(json_t) run = load(words, jm_cli_accounting_given(&options), &error);
+    gboolean only_summary = !all && !explain && !json_path;
+    g_autoptr(json_t) run = load(words, jm_cli_accounting_given(&options), only_summary, &error);
     if (!run)
         return jm_cli_fail(error);
     if (explain)

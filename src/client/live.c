@@ -124,6 +124,8 @@ static JmReply begin_run(JmLive *live, const char **text) {
     JmReply reply = jm_link_greeting(live->link, JM_METER_PATIENCE_NS, text);
     if (reply == JM_REPLY_OK)
         reply = jm_link_ask(live->link, "embed", NULL, JM_METER_PATIENCE_NS, text);
+    if (reply == JM_REPLY_OK) /* nothing reads the answer to "stop" */
+        reply = jm_link_ask(live->link, "abridge", NULL, JM_METER_PATIENCE_NS, text);
     if (reply == JM_REPLY_OK)
         reply = jm_link_ask(live->link, "start", NULL, patience_ns, text);
     if (reply != JM_REPLY_OK)

@@ -19,7 +19,9 @@ struct JmIntake {
     JmPairer *pairer;
     JmMetricGate *metrics;
     GString *name, *text; /* of the mark at hand */
-    int64_t settled_ns;   /* no record may be earlier than this any more */
+    GHashTable
+        *redacted;      /* by name: the patterns take twenty times as long as the rest of a mark */
+    int64_t settled_ns; /* no record may be earlier than this any more */
 };
 
 JmIntake *jm_intake_new(JmSink sink, GError **error) {
@@ -34,6 +36,7 @@ JmIntake *jm_intake_new(JmSink sink, GError **error) {
     intake->metrics = jm_metric_gate_new(sink, intake->notes);
     intake->name = g_string_new(NULL);
     intake->text = g_string_new(NULL);
+    intake->redacted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     jm_collector_init(&intake->collector, jm_os_shared_file_memory(shared), intake->queue,
                       intake->notes);
     return intake;
@@ -46,6 +49,7 @@ void jm_intake_free(JmIntake *intake) {
     jm_os_shared_file_free(intake->shared);
     g_string_free(intake->name, TRUE);
     g_string_free(intake->text, TRUE);
+    g_hash_table_unref(intake->redacted);
     jm_metric_gate_free(intake->metrics);
     jm_pairer_free(intake->pairer);
     jm_mark_notes_free(intake->notes);
@@ -70,14 +74,26 @@ static const char *as_utf8(GString *buffer, const char *bytes, int length) {
     return g_string_assign(buffer, valid)->str;
 }
 
-static const char *as_stored(GString *buffer, const char *bytes, int length) {
-    g_autofree char *redacted = jm_redact_name(as_utf8(buffer, bytes, length));
+/* As jm_redact_name, but the table owns the result. */
+static const char *redact_once(GHashTable *known, const char *name) {
+    char *redacted = g_hash_table_size(known) ? g_hash_table_lookup(known, name) : NULL;
+    if (redacted || !(redacted = jm_redact_name(name)))
+        return redacted;
+    if (g_hash_table_size(known) > JM_MAX_REGIONS)
+        g_hash_table_remove_all(known);
+    g_hash_table_insert(known, g_strdup(name), redacted);
+    return redacted;
+}
+
+static const char *as_stored(JmIntake *intake, GString *buffer, const char *bytes, int length) {
+    const char *redacted = redact_once(intake->redacted, as_utf8(buffer, bytes, length));
     return (redacted ? g_string_assign(buffer, redacted) : buffer)->str;
 }
 
 static void note_overlong(JmIntake *intake, const JmMark *mark) {
     /* Redacted first: half a key would no longer be recognised as one. */
-    g_autofree char *name = g_strdup(as_stored(intake->name, mark->name, mark->name_length));
+    g_autofree char *name =
+        g_strdup(as_stored(intake, intake->name, mark->name, mark->name_length));
     size_t length = strlen(name);
     as_utf8(intake->name, name, MIN(length, SHOWN_NAME_BYTES));
     if (length > SHOWN_NAME_BYTES)
@@ -86,9 +102,9 @@ static void note_overlong(JmIntake *intake, const JmMark *mark) {
 }
 
 static void dispatch(JmIntake *intake, const JmMark *mark, int64_t time_ns) {
-    const char *name = as_stored(intake->name, mark->name, mark->name_length);
+    const char *name = as_stored(intake, intake->name, mark->name, mark->name_length);
     const char *text =
-        mark->text_length ? as_stored(intake->text, mark->text, mark->text_length) : "";
+        mark->text_length ? as_stored(intake, intake->text, mark->text, mark->text_length) : "";
     if (mark->type == JM_MARK_BEGIN)
         jm_pairer_begin(intake->pairer, time_ns, name);
     else if (mark->type == JM_MARK_END)

@@ -46,9 +46,7 @@ static char *list_sensors(JmMeter *meter, G_GNUC_UNUSED const char *argument,
 
 static char *report_live(JmMeter *meter, G_GNUC_UNUSED const char *argument,
                          G_GNUC_UNUSED GError **error) {
-    g_autoptr(json_t) run = jm_meter_result(meter);
-    g_autoptr(json_t) live = json_pack("{sO sO}", "duration_s", json_object_get(run, "duration_s"),
-                                       "energy", json_object_get(run, "energy"));
+    g_autoptr(json_t) live = jm_meter_totals(meter);
     return jm_json_line(live);
 }
 
@@ -70,6 +68,12 @@ static char *embed(JmMeter *meter, G_GNUC_UNUSED const char *argument, GError **
     if (!jm_meter_marks_path(meter))
         return refuse("the marks file cannot be made; set TMPDIR to a folder with room", error);
     jm_meter_embed(meter);
+    return NULL;
+}
+
+static char *abridge(JmMeter *meter, G_GNUC_UNUSED const char *argument,
+                     G_GNUC_UNUSED GError **error) {
+    jm_meter_abridge(meter);
     return NULL;
 }
 
@@ -152,6 +156,7 @@ static const struct {
     {"note", IN(JM_METER_NEW) | IN(JM_METER_RUNNING), add_note},
     {"follow", IN(JM_METER_NEW) | IN(JM_METER_RUNNING), follow},
     {"embed", IN(JM_METER_NEW), embed},
+    {"abridge", IN(JM_METER_NEW), abridge},
     {"start", IN(JM_METER_NEW), start},
     {"folder", ALWAYS, name_folder},
     {"sensors", ALWAYS, list_sensors},

@@ -4,6 +4,7 @@
  *   note CODE TEXT                  adds a note to the run
  *   follow PID                      makes that process and its descendants the workload
  *   embed                           follows the parent itself, and records its command
+ *   abridge                         has stop and amend answer only as much as a summary needs
  *   start                           takes the baseline and starts; answers the marks' path
  *   folder                          answers the run's folder, percent-encoded; empty if none
  *   sensors                         answers a list of the sensors' ids
@@ -16,10 +17,11 @@
  *   lap CPU_US [REGION]             parts two commands of a series; answers jm_meter_lap
  *   idle [LENGTH_NS]                takes a further baseline; answers {"idle", "idle_loaded"}
  *   result                          settles, and answers the run so far
- *   as FORMAT REQUEST               answers a `region` or `result` in a format of the options'
- * `view` plan, contender, next, benched  drive a bench; see meter/bench_host.h stop TIME_NS STATUS
- * EXIT CPU_US [SIGNAL] ends the run with that JmOutcome, saves it, and answers it amend OBJECT
- * after that, adds facts, saves the run again, and answers it
+ *   as FORMAT REQUEST               answers a `region` or `result` in a format of `view`
+ *   plan, contender, next, benched  drive a bench; see meter/bench_host.h
+ *   stop TIME_NS STATUS EXIT CPU_US [SIGNAL]
+ *                                   ends the run with that JmOutcome, saves it, and answers it
+ *   amend OBJECT                    after that, adds facts, saves the run again, and answers it
  *
  * The workload's processes may ask horizon, region, idle and result too, through desk.h.
  */

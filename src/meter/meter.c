@@ -190,6 +190,14 @@ json_t *jm_meter_result(JmMeter *meter) {
     return jm_recorder_result(meter->recorder);
 }
 
+json_t *jm_meter_totals(JmMeter *meter) {
+    return jm_recorder_totals(meter->recorder);
+}
+
+void jm_meter_abridge(JmMeter *meter) {
+    jm_recorder_abridge(meter->recorder);
+}
+
 json_t *jm_meter_save(JmMeter *meter) {
     meter->is_saved = TRUE;
     return jm_recorder_save(meter->recorder);

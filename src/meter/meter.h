@@ -110,6 +110,12 @@ void jm_meter_hurry(JmMeter *meter);
 /* The run as far as the readings have come. */
 json_t *jm_meter_result(JmMeter *meter);
 
+/* Only its "duration_s" and "energy". */
+json_t *jm_meter_totals(JmMeter *meter);
+
+/* Has the next two return the run as jm_run_builder_abridged does. They still save all of it. */
+void jm_meter_abridge(JmMeter *meter);
+
 /* Saves a run that has stopped once more, with the facts added since, and returns it. */
 json_t *jm_meter_save(JmMeter *meter);
 

@@ -11,6 +11,7 @@ struct JmRecorder {
     JmTraceWriter *writer;
     int64_t origin_ns;
     char *folder;
+    gboolean abridges;
     void (*warn)(const char *message);
 };
 
@@ -106,6 +107,10 @@ json_t *jm_recorder_result(JmRecorder *recorder) {
     return jm_run_builder_result(recorder->builder, NULL);
 }
 
+json_t *jm_recorder_totals(JmRecorder *recorder) {
+    return jm_run_builder_totals(recorder->builder);
+}
+
 json_t *jm_recorder_region(JmRecorder *recorder, const char *name, const JmWindow *window) {
     g_autofree char *redacted = jm_redact_name(name);
     name = redacted ? redacted : name;
@@ -121,15 +126,25 @@ json_t *jm_recorder_costs(JmRecorder *recorder, gboolean timed) {
     return jm_run_builder_costs(recorder->builder, timed);
 }
 
+void jm_recorder_abridge(JmRecorder *recorder) {
+    recorder->abridges = TRUE;
+}
+
+static json_t *result_to_save(JmRecorder *recorder, JmOmitted **omitted) {
+    return recorder->abridges ? jm_run_builder_abridged(recorder->builder, NULL, omitted)
+                              : jm_recorder_result(recorder);
+}
+
 json_t *jm_recorder_save(JmRecorder *recorder) {
     jm_recorder_flush(recorder);
-    json_t *run = jm_recorder_result(recorder);
+    g_autoptr(JmOmitted) omitted = NULL;
+    json_t *run = result_to_save(recorder, &omitted);
     g_autoptr(GError) error = NULL;
-    if (!recorder->folder || jm_store_save(recorder->folder, run, &error))
+    if (!recorder->folder || jm_store_save_abridged(recorder->folder, run, omitted, &error))
         return run;
     json_decref(run);
     report_unstored(recorder, "The result is not stored", error);
-    return jm_recorder_result(recorder);
+    return result_to_save(recorder, NULL);
 }
 
 typedef struct {

@@ -28,6 +28,9 @@ void jm_recorder_flush(JmRecorder *recorder);
 /* The run so far. */
 json_t *jm_recorder_result(JmRecorder *recorder);
 
+/* As jm_run_builder_totals. */
+json_t *jm_recorder_totals(JmRecorder *recorder);
+
 /* As jm_run_builder_region, with times of jm_os_now_ns(). */
 json_t *jm_recorder_region(JmRecorder *recorder, const char *name, const JmWindow *window);
 
@@ -36,6 +39,9 @@ json_t *jm_recorder_costs(JmRecorder *recorder, gboolean timed);
 
 /* The run, which is also written to its folder. */
 json_t *jm_recorder_save(JmRecorder *recorder);
+
+/* Has jm_recorder_save return the run as jm_run_builder_abridged does. The file stays whole. */
+void jm_recorder_abridge(JmRecorder *recorder);
 
 /* Ends the trace of a meter that died, with `stop` and the reason, and returns the run. `stop` is
  * dated from the run's START. */

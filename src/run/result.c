@@ -8,10 +8,6 @@
 
 #include <math.h>
 
-/* Only the regions with the most energy carry the derived figures, which are five sixths of a
- * region's size. */
-enum { DETAILED_REGIONS = 1000 };
-
 static void set_number(json_t *object, const char *key, double value) {
     json_object_set_new(object, key, jm_json_number(value));
 }
@@ -54,8 +50,8 @@ static void set_extent(json_t *object, JmExtent extent) {
     set_number(object, "until_s", extent.until_ns == INT64_MAX ? NAN : extent.until_ns / 1e9);
 }
 
-static json_t *region_json(const JmScope *scope, const JmRegionBalance *region, JmFigure energy,
-                           gboolean detailed) {
+static json_t *region_json(const JmScope *scope, const JmRegionBalance *region, gboolean detailed) {
+    JmFigure energy = jm_scope_energy(scope, region);
     JmUnits units = jm_units_of_region(scope->evidence->journal, region);
     json_t *object =
         json_pack("{so sI so*}", "name", jm_json_text(region->name), "count",
@@ -94,28 +90,40 @@ static json_t *joined_json(const JmScope *scope, const GPtrArray *regions, JmUni
     return object;
 }
 
-static json_t *regions_json(const JmScope *scope) {
+static json_t *region_at(const JmScope *scope, size_t index, gboolean detailed) {
     const GArray *regions = scope->evidence->balance->regions;
-    JmFigure *energies = g_new(JmFigure, regions->len);
+    return region_json(scope, &g_array_index(regions, JmRegionBalance, index), detailed);
+}
+
+json_t *jm_result_brief_region(const JmScope *scope, size_t index) {
+    return region_at(scope, index, FALSE);
+}
+
+static json_t *regions_json(const JmScope *scope, gboolean abridged) {
+    const GArray *regions = scope->evidence->balance->regions;
     double *sizes = g_new(double, regions->len);
-    for (guint i = 0; i < regions->len; i++) {
-        energies[i] = jm_scope_energy(scope, &g_array_index(regions, JmRegionBalance, i));
-        sizes[i] = energies[i].value;
-    }
-    g_autofree gboolean *detailed = jm_pick_largest(sizes, regions->len, DETAILED_REGIONS);
+    for (guint i = 0; i < regions->len; i++)
+        sizes[i] = jm_scope_energy(scope, &g_array_index(regions, JmRegionBalance, i)).value;
+    g_autofree gboolean *detailed = jm_pick_largest(sizes, regions->len, JM_DETAILED_REGIONS);
     g_free(sizes);
     json_t *list = json_array();
     for (guint i = 0; i < regions->len; i++)
-        json_array_append_new(list, region_json(scope, &g_array_index(regions, JmRegionBalance, i),
-                                                energies[i], detailed[i]));
-    g_free(energies);
+        json_array_append_new(list, abridged && !detailed[i] ? json_null()
+                                                             : region_at(scope, i, detailed[i]));
     return list;
+}
+
+json_t *jm_result_totals(const JmEvidence *evidence, const JmAccounting *accounting) {
+    const JmRegionBalance *whole = &evidence->balance->whole;
+    JmScope scope = jm_scope_choose(evidence, accounting);
+    return json_pack("{so so}", "duration_s", jm_json_number(whole->open_s), "energy",
+                     jm_figure_to_json(jm_scope_energy(&scope, whole)));
 }
 
 json_t *jm_result_region(const JmEvidence *evidence, const JmAccounting *accounting,
                          const JmRegionBalance *region) {
     JmScope scope = jm_scope_choose(evidence, accounting);
-    json_t *object = region_json(&scope, region, jm_scope_energy(&scope, region), TRUE);
+    json_t *object = region_json(&scope, region, TRUE);
     if (!jm_figure_is_missing(jm_scope_idle(&scope, FALSE)))
         json_object_set_new(object, "baseline",
                             json_string(jm_scope_idle_state(&scope).loaded ? "loaded" : "bare"));
@@ -201,7 +209,8 @@ static void set_status(json_t *run, const JmJournal *journal) {
                                                 "exit_status", "signal"));
 }
 
-json_t *jm_result_to_json(const JmEvidence *evidence, const JmAccounting *accounting) {
+json_t *jm_result_to_json(const JmEvidence *evidence, const JmAccounting *accounting,
+                          gboolean abridged) {
     const JmRegionBalance *whole = &evidence->balance->whole;
     JmScope scope = jm_scope_choose(evidence, accounting);
     g_autoptr(GPtrArray) counting = g_ptr_array_new();
@@ -228,7 +237,7 @@ json_t *jm_result_to_json(const JmEvidence *evidence, const JmAccounting *accoun
     json_object_set_new(run, "notes", jm_notes_to_json(&scope));
     json_object_set_new(run, "sensors", sensors_json(&scope));
     move_fact(run, facts, "blind_spots", json_array());
-    json_object_set_new(run, "regions", regions_json(&scope));
+    json_object_set_new(run, "regions", regions_json(&scope, abridged));
     json_object_set_new(run, "metrics", values_of(evidence->journal->metrics));
     move_fact(run, facts, "command", json_null());
     json_object_set_new(run, "accounting", jm_accounting_to_json(accounting));

@@ -55,9 +55,13 @@ void jm_run_builder_abandon(JmRunBuilder *builder) {
     builder->journal.abandoned = !builder->journal.stop;
 }
 
+static JmAccounting recorded_accounting(const JmRunBuilder *builder) {
+    return jm_accounting_from_json(jm_run_builder_fact(builder, "accounting"));
+}
+
 static json_t *result_of(const JmRunBuilder *builder, const JmEvidence *evidence,
-                         const JmAccounting *accounting) {
-    json_t *run = jm_result_to_json(evidence, accounting);
+                         const JmAccounting *accounting, gboolean abridged) {
+    json_t *run = jm_result_to_json(evidence, accounting, abridged);
     if (builder->batches)
         jm_result_add_bench(run, evidence, accounting, builder->batches);
     jm_result_add_llm(run);
@@ -68,9 +72,9 @@ static json_t *result_of(const JmRunBuilder *builder, const JmEvidence *evidence
 static void add_comparisons(json_t *run, const JmRunBuilder *builder, const JmEvidence *evidence,
                             JmAccounting accounting) {
     accounting.with_estimates = TRUE;
-    g_autoptr(json_t) runs =
-        json_pack("[o]", jm_compare_needs_estimates(run) ? result_of(builder, evidence, &accounting)
-                                                         : json_incref(run));
+    g_autoptr(json_t) runs = json_pack("[o]", jm_compare_needs_estimates(run)
+                                                  ? result_of(builder, evidence, &accounting, FALSE)
+                                                  : json_incref(run));
     g_autoptr(GError) error = NULL;
     g_autoptr(json_t) compared = jm_compare(runs, (JmCompareOptions){0}, &error);
     json_object_set(run, "comparisons", json_object_get(compared, "comparisons"));
@@ -79,19 +83,56 @@ static void add_comparisons(json_t *run, const JmRunBuilder *builder, const JmEv
 }
 
 json_t *jm_run_builder_result(JmRunBuilder *builder, const JmAccounting *accounting) {
-    JmAccounting recorded = jm_accounting_from_json(jm_run_builder_fact(builder, "accounting"));
+    JmAccounting recorded = recorded_accounting(builder);
     g_autoptr(JmBalance) balance = jm_ledger_balance(builder->ledger);
     JmEvidence evidence = {builder->ledger, balance, &builder->journal};
     accounting = accounting ? accounting : &recorded;
-    json_t *run = result_of(builder, &evidence, accounting);
+    json_t *run = result_of(builder, &evidence, accounting, FALSE);
     gboolean is_sweep = json_array_size(json_object_get(run, "servers")) == 1;
     if (json_array_size(json_object_get(run, "results")) > 1 && !is_sweep)
         add_comparisons(run, builder, &evidence, *accounting);
     return run;
 }
 
+struct JmOmitted {
+    JmBalance *balance;
+    JmEvidence evidence;
+    JmScope scope;
+};
+
+json_t *jm_run_builder_abridged(JmRunBuilder *builder, const JmAccounting *accounting,
+                                JmOmitted **omitted) {
+    if (builder->batches)
+        return jm_run_builder_result(builder, accounting);
+    JmAccounting chosen = accounting ? *accounting : recorded_accounting(builder);
+    g_autoptr(JmOmitted) rest = g_new(JmOmitted, 1);
+    rest->balance = jm_ledger_balance(builder->ledger);
+    rest->evidence = (JmEvidence){builder->ledger, rest->balance, &builder->journal};
+    rest->scope = jm_scope_choose(&rest->evidence, &chosen);
+    json_t *run = result_of(builder, &rest->evidence, &chosen, TRUE);
+    if (omitted)
+        *omitted = g_steal_pointer(&rest);
+    return run;
+}
+
+json_t *jm_omitted_region(const JmOmitted *omitted, size_t index) {
+    return jm_result_brief_region(&omitted->scope, index);
+}
+
+void jm_omitted_free(JmOmitted *omitted) {
+    jm_balance_free(omitted->balance);
+    g_free(omitted);
+}
+
+json_t *jm_run_builder_totals(JmRunBuilder *builder) {
+    JmAccounting accounting = recorded_accounting(builder);
+    g_autoptr(JmBalance) balance = jm_ledger_balance(builder->ledger);
+    return jm_result_totals(&(JmEvidence){builder->ledger, balance, &builder->journal},
+                            &accounting);
+}
+
 json_t *jm_run_builder_costs(JmRunBuilder *builder, gboolean timed) {
-    JmAccounting accounting = jm_accounting_from_json(jm_run_builder_fact(builder, "accounting"));
+    JmAccounting accounting = recorded_accounting(builder);
     g_autoptr(JmBalance) balance = jm_ledger_balance(builder->ledger);
     JmEvidence evidence = {builder->ledger, balance, &builder->journal};
     return builder->batches ? jm_result_costs(&evidence, &accounting, builder->batches, timed)
@@ -119,7 +160,7 @@ static void fill_window(JmRegionBalance *region, int sensor_count, const JmWindo
 }
 
 json_t *jm_run_builder_region(JmRunBuilder *builder, const char *name, const JmWindow *window) {
-    JmAccounting accounting = jm_accounting_from_json(jm_run_builder_fact(builder, "accounting"));
+    JmAccounting accounting = recorded_accounting(builder);
     g_autoptr(JmBalance) balance =
         window ? jm_ledger_balance_between(builder->ledger, name, window->from_ns, window->to_ns)
                : jm_ledger_balance(builder->ledger);

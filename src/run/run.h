@@ -17,6 +17,19 @@ void jm_run_builder_add(JmRunBuilder *builder, const JmRecord *record);
  * accounting means the one that the trace names. More records may follow. */
 json_t *jm_run_builder_result(JmRunBuilder *builder, const JmAccounting *accounting);
 
+/* The same for a summary, in a fraction of the memory: null stands for each region without derived
+ * figures. Unless `omitted` is NULL, it is set to what makes those one at a time, until the next
+ * record. A bench is never abridged, as its results draw on its regions. */
+typedef struct JmOmitted JmOmitted;
+json_t *jm_run_builder_abridged(JmRunBuilder *builder, const JmAccounting *accounting,
+                                JmOmitted **omitted);
+json_t *jm_omitted_region(const JmOmitted *omitted, size_t index);
+void jm_omitted_free(JmOmitted *omitted);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(JmOmitted, jm_omitted_free)
+
+/* As jm_result_totals. */
+json_t *jm_run_builder_totals(JmRunBuilder *builder);
+
 /* As jm_result_costs; NULL unless the run is a bench. */
 json_t *jm_run_builder_costs(JmRunBuilder *builder, gboolean timed);
 

@@ -13,9 +13,14 @@
 #include <glib/gstdio.h>
 
 gboolean jm_store_save(const char *folder, json_t *run, GError **error) {
+    return jm_store_save_abridged(folder, run, NULL, error);
+}
+
+gboolean jm_store_save_abridged(const char *folder, json_t *run, const JmOmitted *omitted,
+                                GError **error) {
     jm_redact_json(run);
     g_autofree char *path = g_build_filename(folder, JM_RESULT_FILE, NULL);
-    return jm_result_file_write(path, run, error);
+    return jm_result_file_write(path, run, omitted, error);
 }
 
 static void take(void *builder, const JmRecord *record) {
@@ -35,7 +40,7 @@ static gint64 file_size(const char *path) {
 /* A run with no trace can be counted another way only if it was stated, part by part. */
 static json_t *recount(const char *folder, const JmAccounting *accounting, GError **error) {
     g_autofree char *path = g_build_filename(folder, JM_RESULT_FILE, NULL);
-    g_autoptr(json_t) run = jm_result_file_read(path, NULL, &(gboolean){FALSE}, NULL);
+    g_autoptr(json_t) run = jm_result_file_read(path, (JmSavings){0}, &(gboolean){FALSE}, NULL);
     if (!jm_run_is_stated(run)) {
         g_set_error(error, JM_ERROR, JM_ERROR_FAILED,
                     "%s has no " JM_TRACE_FILE ", so its figures cannot be computed again", folder);
@@ -45,7 +50,8 @@ static json_t *recount(const char *folder, const JmAccounting *accounting, GErro
     return g_steal_pointer(&run);
 }
 
-static json_t *compute(const char *folder, const JmAccounting *accounting, GError **error) {
+static json_t *compute(const char *folder, const JmAccounting *accounting, gboolean abridged,
+                       GError **error) {
     g_autofree char *path = g_build_filename(folder, JM_TRACE_FILE, NULL);
     gint64 size = file_size(path);
     if (accounting && size < 0)
@@ -60,7 +66,10 @@ static json_t *compute(const char *folder, const JmAccounting *accounting, GErro
         if (builder)
             jm_run_builder_abandon(builder);
     }
-    return builder ? jm_run_builder_result(builder, accounting) : NULL;
+    if (!builder)
+        return NULL;
+    return abridged ? jm_run_builder_abridged(builder, accounting, NULL)
+                    : jm_run_builder_result(builder, accounting);
 }
 
 static gboolean is_final(const json_t *run) {
@@ -68,7 +77,7 @@ static gboolean is_final(const json_t *run) {
 }
 
 static json_t *compute_in_place_of(const char *folder, const GError *damage, GError **error) {
-    json_t *run = compute(folder, NULL, error);
+    json_t *run = compute(folder, NULL, FALSE, error);
     if (!run) {
         g_prefix_error(error, "%s; and ", damage->message);
         return NULL;
@@ -79,16 +88,17 @@ static json_t *compute_in_place_of(const char *folder, const GError *damage, GEr
     return run;
 }
 
-static json_t *load(const char *folder, const JmAccounting *accounting, const json_t *unwanted,
+static json_t *load(const char *folder, const JmAccounting *accounting, JmSavings savings,
                     GError **error) {
     g_autofree char *path = g_build_filename(folder, JM_RESULT_FILE, NULL);
     if (accounting || !g_file_test(path, G_FILE_TEST_EXISTS))
-        return compute(folder, accounting, error);
+        return compute(folder, accounting, savings.abridged, error);
     gboolean newer;
     g_autoptr(GError) cause = NULL;
-    g_autoptr(json_t) run = jm_result_file_read(path, unwanted, &newer, &cause);
+    g_autoptr(json_t) run = jm_result_file_read(path, savings, &newer, &cause);
     if (run)
-        return is_final(run) ? g_steal_pointer(&run) : compute(folder, NULL, error);
+        return is_final(run) ? g_steal_pointer(&run)
+                             : compute(folder, NULL, savings.abridged, error);
     if (!newer)
         return compute_in_place_of(folder, cause, error);
     g_propagate_error(error, g_steal_pointer(&cause));
@@ -111,9 +121,15 @@ json_t *jm_store_load(const char *folder, const JmAccounting *accounting, GError
                                               : jm_job_folder_load(folder, accounting, error);
 }
 
+json_t *jm_store_load_abridged(const char *folder, const JmAccounting *accounting, GError **error) {
+    if (!jm_folder_is_run(folder))
+        return jm_store_load(folder, accounting, error);
+    return with_id(load(folder, accounting, (JmSavings){.abridged = TRUE}, error), folder);
+}
+
 json_t *jm_store_load_pruned(const char *folder, const JmAccounting *accounting,
                              const json_t *unwanted, GError **error) {
-    return with_id(load(folder, accounting, unwanted, error), folder);
+    return with_id(load(folder, accounting, (JmSavings){unwanted}, error), folder);
 }
 
 gboolean jm_store_has_trace(const char *folder) {

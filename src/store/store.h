@@ -22,6 +22,10 @@ char *jm_store_create(const char *root, GError **error);
 /* Writes run.json, whole or not at all. Changes the run as jm_redact_json does. */
 gboolean jm_store_save(const char *folder, json_t *run, GError **error);
 
+/* The same file from a run that jm_run_builder_abridged gave. */
+gboolean jm_store_save_abridged(const char *folder, json_t *run, const JmOmitted *omitted,
+                                GError **error);
+
 /* Stores a result that has no trace in a new folder, and sets its "id". It needs the keys "format",
  * "kind" and "status". */
 gboolean jm_store_add(const char *root, json_t *result, GError **error);
@@ -36,6 +40,9 @@ char *jm_store_find_energy(const char *root, const char *reference, GError **err
 /* Reads run.json. Computes the run from its trace if there is no run.json, or if `accounting` is
  * not NULL. A trace with no STOP is "running" while its meter lives, and "recovered" after that. */
 json_t *jm_store_load(const char *folder, const JmAccounting *accounting, GError **error);
+
+/* The same for a summary: null may stand for regions, as in jm_run_builder_abridged. */
+json_t *jm_store_load_abridged(const char *folder, const JmAccounting *accounting, GError **error);
 
 /* The same of a single run, for a caller that has no use for what jm_json_prune would cut. */
 json_t *jm_store_load_pruned(const char *folder, const JmAccounting *accounting,

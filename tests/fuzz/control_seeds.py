@@ -7,7 +7,7 @@ SEEDS = [
     'facts {"name": "a"}\nnote a b\nembed\nfolder\nsensors\nlive\nsettle\nhorizon\n',
     "region a%20b 1 2 3 4 exact\nlap 5 a\nidle 1\nas html result\nas text region a\n",
     'stop 1 failed 3 4 KILL\namend {"a": 1}\nresult\n',
-    "\nembed\nfollow 1\nstart\nresult\n",
+    "\nembed\nabridge\nfollow 1\nstart\nresult\n",
     "as json result\nas struct region a\nas text result\nas struct result\nlap 1\nlap 2 b\n",
     "plan runs 2\ncontender a {}\nnext\nnext 9 9\nnext 9\nnext 9\nbenched 0\nas text result\n",
     "plan precision 5%25\nplan max-time 1\nplan min-runs 2\nplan max-runs 3\nplan warmup 0\n"
