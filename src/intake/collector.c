@@ -54,7 +54,7 @@ static bool check_header(JmCollector *collector, int64_t now_ns) {
     return false;
 }
 
-static bool collect_chunk(JmCollector *collector, int chunk, int64_t now_ns) {
+static bool collect_chunk(JmCollector *collector, JmMarkQueue *queue, int chunk, int64_t now_ns) {
     _Atomic uint32_t *state = &collector->file->states[chunk].state;
     uint32_t *copied = &collector->copied[chunk];
     uint32_t seen = atomic_load_explicit(state, memory_order_acquire);
@@ -64,9 +64,9 @@ static bool collect_chunk(JmCollector *collector, int chunk, int64_t now_ns) {
         *state = 0;
         return false;
     }
-    bool is_sound = used == *copied ||
-                    jm_mark_queue_add(collector->queue, collector->file->chunks[chunk] + *copied,
-                                      used - *copied, time_limit_ns(now_ns));
+    bool is_sound =
+        used == *copied || jm_mark_queue_add(queue, collector->file->chunks[chunk] + *copied,
+                                             used - *copied, time_limit_ns(now_ns));
     *copied = used;
     /* A busy chunk is never taken back: its writer may be dead, but may be only stopped. */
     if (used > 0 && seen == used &&
@@ -102,13 +102,18 @@ static void note_count(JmCollector *collector, JmMarkFault fault, _Atomic uint64
     jm_mark_notes_add(collector->notes, fault, NULL, take_count(counter));
 }
 
-void jm_collector_collect(JmCollector *collector, int64_t now_ns) {
-    JmMarksFile *file = collector->file;
+bool jm_collector_empty_chunks(JmCollector *collector, JmMarkQueue *queue, int64_t now_ns) {
     bool is_sound = check_header(collector, now_ns);
     for (int chunk = 0; chunk < JM_CHUNK_COUNT; chunk++)
-        is_sound &= collect_chunk(collector, chunk, now_ns);
-    if (file->first_with_room != 0)
-        file->first_with_room = 0;
+        is_sound &= collect_chunk(collector, queue, chunk, now_ns);
+    if (collector->file->first_with_room != 0)
+        collector->file->first_with_room = 0;
+    return is_sound;
+}
+
+void jm_collector_collect(JmCollector *collector, int64_t now_ns) {
+    JmMarksFile *file = collector->file;
+    bool is_sound = jm_collector_empty_chunks(collector, collector->queue, now_ns);
 
     uint32_t dropped = take_count(&file->dropped);
     jm_mark_notes_add(collector->notes, JM_FAULT_DROPPED, NULL, dropped);

@@ -20,3 +20,6 @@ void jm_collector_init(JmCollector *collector, JmMarksFile *file, JmMarkQueue *q
 
 /* Takes every mark that was published before the call. */
 void jm_collector_collect(JmCollector *collector, int64_t now_ns);
+
+/* The same into another queue, without touching the notes. False if it found damage. */
+bool jm_collector_empty_chunks(JmCollector *collector, JmMarkQueue *queue, int64_t now_ns);

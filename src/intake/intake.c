@@ -1,8 +1,8 @@
 #include "intake/intake.h"
 
-#include "intake/collector.h"
 #include "intake/metrics.h"
 #include "intake/pairer.h"
+#include "intake/standby.h"
 #include "os/shared_file.h"
 #include "trace/redact.h"
 
@@ -10,10 +10,13 @@
 #define HOLD_NS (100 * JM_NS_PER_MS)
 /* A flood is held back for less long, which bounds its memory. */
 enum { MAX_HELD_BYTES = 1 << 20, FLOOD_BYTES = MAX_HELD_BYTES / 2, SHOWN_NAME_BYTES = 40 };
+/* What 10,000 marks a second leave held back. At that rate the file lasts ten seconds. */
+enum { DENSE_BYTES = 32 << 10 };
 
 struct JmIntake {
     JmSharedFile *shared;
     JmCollector collector;
+    JmStandby *standby; /* NULL until marks are dense */
     JmMarkQueue *queue;
     JmMarkNotes *notes;
     JmPairer *pairer;
@@ -45,6 +48,7 @@ JmIntake *jm_intake_new(JmSink sink, GError **error) {
 void jm_intake_free(JmIntake *intake) {
     if (!intake)
         return;
+    g_clear_pointer(&intake->standby, jm_standby_free);
     intake->collector.file->is_closed = true;
     jm_os_shared_file_free(intake->shared);
     g_string_free(intake->name, TRUE);
@@ -145,8 +149,20 @@ static int64_t drain_interval_ns(const JmIntake *intake, int64_t now_ns) {
     return (is_quiet && !held_bytes ? 100 : 50) * JM_NS_PER_MS;
 }
 
+void jm_intake_stand_by(JmIntake *intake) {
+    if (!intake->standby && jm_mark_queue_bytes(intake->queue) > DENSE_BYTES)
+        intake->standby = jm_standby_new(&intake->collector);
+}
+
+static void collect(JmIntake *intake, int64_t now_ns) {
+    if (intake->standby)
+        jm_standby_collect(intake->standby, now_ns);
+    else
+        jm_collector_collect(&intake->collector, now_ns);
+}
+
 int64_t jm_intake_drain(JmIntake *intake, int64_t now_ns) {
-    jm_collector_collect(&intake->collector, now_ns);
+    collect(intake, now_ns);
     settle(intake, now_ns - HOLD_NS);
     /* Never past now_ns: a later end may have been collected without its begin. */
     release(intake, now_ns, MAX_HELD_BYTES);
@@ -156,7 +172,7 @@ int64_t jm_intake_drain(JmIntake *intake, int64_t now_ns) {
 }
 
 void jm_intake_flush(JmIntake *intake, int64_t time_ns) {
-    jm_collector_collect(&intake->collector, time_ns);
+    collect(intake, time_ns);
     settle(intake, time_ns);
     jm_pairer_flush(intake->pairer);
     jm_mark_notes_flush(intake->notes, time_ns);

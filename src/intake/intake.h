@@ -21,6 +21,10 @@ const char *jm_intake_path(const JmIntake *intake);
  * for a moment, in case an earlier one is still on its way. */
 int64_t jm_intake_drain(JmIntake *intake, int64_t now_ns);
 
+/* For after a drain. If marks are dense, a thread empties the buffers from then on too, so that
+ * none is dropped while the caller is busy for a few seconds. */
+void jm_intake_stand_by(JmIntake *intake);
+
 /* Drains, and writes every mark up to time_ns and the notes so far. A mark that comes later with an
  * earlier time is moved to time_ns. */
 void jm_intake_flush(JmIntake *intake, int64_t time_ns);

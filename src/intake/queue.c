@@ -80,6 +80,16 @@ bool jm_mark_queue_add(JmMarkQueue *queue, const char *bytes, size_t size, int64
     return stretch.end == size;
 }
 
+void jm_mark_queue_absorb(JmMarkQueue *queue, JmMarkQueue *other) {
+    for (guint i = 0; i < other->heap->len; i++) {
+        Stretch stretch = g_array_index(other->heap, Stretch, i);
+        push(queue, stretch);
+        g_rc_box_release(stretch.block);
+    }
+    g_array_set_size(other->heap, 0);
+    other->bytes = 0;
+}
+
 size_t jm_mark_queue_bytes(const JmMarkQueue *queue) {
     return queue->bytes;
 }

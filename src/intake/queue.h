@@ -18,3 +18,6 @@ size_t jm_mark_queue_bytes(const JmMarkQueue *queue);
 /* Takes the earliest mark, unless it is later than until_ns. Its strings last until the next pop.
  */
 bool jm_mark_queue_pop(JmMarkQueue *queue, int64_t until_ns, JmMark *mark);
+
+/* Moves all the marks of `other` into the queue. */
+void jm_mark_queue_absorb(JmMarkQueue *queue, JmMarkQueue *other);

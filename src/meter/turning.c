@@ -71,8 +71,10 @@ int64_t jm_meter_work(JmMeter *meter) {
     int64_t time_ns = jm_os_now_ns();
     int64_t turn_ns = USUAL_TURN_NS;
     /* Marks first: after a stall, readings must not run ahead of the marks among them. */
-    if (meter->intake && meter->phase == JM_METER_RUNNING)
+    if (meter->intake && meter->phase == JM_METER_RUNNING) {
         turn_ns = jm_intake_drain(meter->intake, time_ns);
+        jm_intake_stand_by(meter->intake);
+    }
     int64_t due_ns = (time_ns / turn_ns + 1) * turn_ns;
     for (guint i = 0; i < meter->stations->len; i++) {
         int64_t station_due_ns = jm_station_turn(meter->stations->pdata[i], time_ns);

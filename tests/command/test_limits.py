@@ -382,7 +382,7 @@ def test_a_long_name_is_left_out(machine):
 
 
 def test_regions_past_the_limit_are_left_out(machine):
-    run = marked(machine, "jm_begin(b'%x' % i)", 100_100, mib=640)
+    run = marked(machine, "jm_begin(b'%x' % i)", 100_100, mib=256)
     assert len(run["regions"]) == 100_000 and "too-many-regions" in codes(run)
 
 

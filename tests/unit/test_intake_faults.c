@@ -131,6 +131,31 @@ static void dropped_marks_are_counted_named_and_unbalance_nothing(void **state) 
     assert_int_equal(rig_region(rig, "untouched").open_ns, 60 * MS);
 }
 
+static void wait_until_emptied(const IntakeRig *rig) {
+    int64_t deadline_ns = jm_os_now_ns() + 60 * JM_NS_PER_S;
+    for (int chunk = 0; chunk < JM_CHUNK_COUNT; chunk++)
+        for (; rig->file->states[chunk].state != 0; g_usleep(1000))
+            assert_true(jm_os_now_ns() < deadline_ns);
+}
+
+/* The file holds some 65,000 of these spans. */
+static void dense_marks_outlast_the_file_while_the_meter_is_busy(void **state) {
+    IntakeRig *rig = *state;
+    for (int64_t i = 0; i < 160000; i++) {
+        rig_span(rig, "flooding", i * 10, i * 10 + 4, 1);
+        if (i == 5000) {
+            jm_intake_drain(rig->intake, 50 * MS);
+            jm_intake_stand_by(rig->intake);
+        }
+        if (i % 40000 == 39999)
+            wait_until_emptied(rig);
+    }
+    jm_intake_flush(rig->intake, 100 * MS);
+    assert_int_equal(rig_count(rig, JM_RECORD_NOTE, NULL), 0);
+    assert_int_equal(rig_region(rig, "flooding").count, 160000);
+    assert_int_equal(rig_region(rig, "flooding").open_ns, 160000 * 4);
+}
+
 static void a_writer_that_died_in_a_mark_stalls_nobody(void **state) {
     IntakeRig *rig = *state;
     rig_put(rig, JM_MARK_BEGIN, MS, "a", NULL, 0);
@@ -206,6 +231,7 @@ int main(void) {
         rig_test(a_flood_of_one_metric_spares_the_others),
         rig_test(a_second_at_the_promised_rate_needs_no_drain),
         rig_test(dropped_marks_are_counted_named_and_unbalance_nothing),
+        rig_test(dense_marks_outlast_the_file_while_the_meter_is_busy),
         rig_test(a_writer_that_died_in_a_mark_stalls_nobody),
         rig_test(a_scribbled_file_is_noted_and_mended),
         rig_test(a_scribbled_clock_or_closing_turns_no_writer_away_for_good),
