@@ -1,6 +1,5 @@
 /* The estimator's error on the recordings and on simulated cards, and its speed.
  * Usage: estimator [SEEDS [FIRST_SEED [TITLE]]], where TITLE keeps only the rows that start so. */
-#include "sensor/nvml_ring.h"
 #include "support/simulated_card.h"
 
 #include <malloc.h>
@@ -55,11 +54,10 @@ static Tape *tape_of(const Case *test, guint32 seed) {
         card.noise *= test->window_s > card.sample_s ? 0.1 : 1;
     }
     card.sample_s *= !test->has_no_gauge;
-    Tape *tape = test->recording
+    Tape *tape = test->is_unknown ? tape_of_unknown_card(test->recording, test->group, seed)
+                 : test->recording
                      ? tape_from_recording(test->recording, test->group, seed)
                      : simulated_card_tape(card, test->load, test->is_alone ? 8 : 30, seed);
-    if (test->is_unknown)
-        jm_nvml_ring_describe(&tape->stated, FALSE);
     if (test->is_alone)
         tape_keep_one(tape, (int)(seed % tape->spans->len), 0.45);
     tape->start_s = fmax(tape->start_s - test->quiet_s, fmin(tape->start_s, 0.5));

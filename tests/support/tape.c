@@ -83,7 +83,7 @@ static void date_samples(GArray *gauge, double period_s) {
     }
 }
 
-Tape *tape_from_recording(const char *name, int group, guint32 seed) {
+static Tape *read_recording(const char *name, int group, guint32 seed, gboolean is_hopper) {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     double watts = g_rand_double_range(random, 0.3, 0.9);
     double clock = g_rand_double_range(random, 0.95, 1.02);
@@ -92,13 +92,22 @@ Tape *tape_from_recording(const char *name, int group, guint32 seed) {
     Tape *tape = tape_new();
     read_series(tape->counter, name, "counter.csv", clock, watts * clock / 1e3);
     read_series(tape->gauge, name, "ring.csv", clock, watts * gain / 1e3);
-    date_samples(tape->gauge, 0.02 * clock);
+    if (is_hopper)
+        date_samples(tape->gauge, 0.02 * clock);
     read_spans(tape, name, group, clock, watts);
     tape->start_s = g_array_index(tape->spans, TapeSpan, 0).start_s - 1.8;
     tape->stop_s += 0.4;
-    jm_nvml_ring_describe(&tape->stated, TRUE);
+    jm_nvml_ring_describe(&tape->stated, is_hopper);
     tape->reference_doubt_j = watts;
     return tape;
+}
+
+Tape *tape_from_recording(const char *name, int group, guint32 seed) {
+    return read_recording(name, group, seed, TRUE);
+}
+
+Tape *tape_of_unknown_card(const char *name, int group, guint32 seed) {
+    return read_recording(name, group, seed, FALSE);
 }
 
 void tape_keep_one(Tape *tape, int span, double lead_s) {

@@ -29,6 +29,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tape, tape_free)
  * the gain of its gauge. Each `group` neighbouring windows become one region. */
 Tape *tape_from_recording(const char *name, int group, guint32 seed);
 
+/* The same, as the back end gives it when it does not know the kind of card. */
+Tape *tape_of_unknown_card(const char *name, int group, guint32 seed);
+
 /* Leaves only that span, in a run that starts and stops `lead_s` from it. */
 void tape_keep_one(Tape *tape, int span, double lead_s);
 

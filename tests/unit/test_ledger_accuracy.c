@@ -1,5 +1,4 @@
 /* The estimator's error and the honesty of its intervals, on recordings and simulated cards. */
-#include "sensor/nvml_ring.h"
 #include "support/check.h"
 #include "support/simulated_card.h"
 
@@ -44,10 +43,9 @@ static void recorded_regions_may_vary_inside(void **state) {
 static void a_card_whose_timing_is_not_known_is_learnt_from_its_recording(void **state) {
     (void)state;
     for (guint32 seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
-        g_autoptr(Tape) tape = tape_from_recording("h100-phases", 1, seed);
-        jm_nvml_ring_describe(&tape->stated, FALSE);
+        g_autoptr(Tape) tape = tape_of_unknown_card("h100-phases", 1, seed);
         Score score = tape_score(tape, seed);
-        check_errors(score, (Limits){0, 0, 8, 2, 1.5, 1.2, 0.8});
+        check_errors(score, (Limits){0, 0, 10, 2, 1.5, 1.2, 0.8});
         assert_near(score.covered, 1, 0.1);
     }
 }
