@@ -1,6 +1,7 @@
 #include "bench/protocol.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     FEWEST_ROUNDS = 5,
@@ -23,7 +24,7 @@ typedef struct {
     gboolean is_warm;
     int64_t loops; /* its executions in a round, as the first round found them */
     double first_round_s;
-    JmAssessment assessment;
+    JmAssessment assessments[JM_MOST_COSTS];
 } Contender;
 
 struct JmProtocol {
@@ -229,38 +230,47 @@ void jm_protocol_ran(JmProtocol *p, double work_s, double wall_s) {
         (p->rounds ? end_round : warm_up_further)(p);
 }
 
-static void judge_warmth(JmProtocol *p, const JmSamples *each) {
+static void judge_warmth(JmProtocol *p, const JmCosts *each) {
     for (int i = 0; i < p->count; i++) {
         Contender *c = &p->contenders[i];
-        size_t count = MIN(c->full_batches, each[i].count);
-        JmSamples full = {each[i].values + each[i].count - count, count, each[i].resolution};
+        JmSamples all = each[i].figures[0];
+        size_t count = MIN(c->full_batches, all.count);
+        JmSamples full = {all.values + all.count - count, count, all.resolution};
         c->is_warm |=
             c->full_batches >= MOST_WARMUPS || jm_samples_are_steady(full, p->plan->precision);
     }
     warm_up_further(p);
 }
 
+/* A figure that does not apply asks for nothing. */
+static JmAssessment assess(const JmProtocol *p, JmSamples samples, JmAssessment earlier) {
+    return samples.values ? jm_samples_assess(samples, p->plan->precision, earlier)
+                          : (JmAssessment){.margin = NAN, .is_precise = true};
+}
+
 /* Every look is a chance to stop on a lucky interval, so each plans the rounds to the next. A
  * glance does not stop the bench: it asks for a look. */
-static void judge_precision(JmProtocol *p, const JmSamples *each, gboolean is_glance) {
-    JmAssessment found[JM_MOST_CONTENDERS];
+static void judge_precision(JmProtocol *p, const JmCosts *each, gboolean is_glance) {
+    JmAssessment found[JM_MOST_CONTENDERS][JM_MOST_COSTS];
     gboolean all_precise = TRUE, all_done = TRUE;
     double growth = 1;
     p->margin = NAN;
     for (int i = 0; i < p->count; i++) {
-        JmAssessment *it = &found[i];
-        *it = jm_samples_assess(each[i], p->plan->precision, p->contenders[i].assessment);
-        all_precise &= it->is_precise;
-        all_done &= it->is_precise || it->is_floored;
-        growth = fmax(growth, it->growth);
-        p->margin = fmax(p->margin, it->margin);
+        for (int k = 0; k < JM_MOST_COSTS; k++) {
+            JmAssessment *it = &found[i][k];
+            *it = assess(p, each[i].figures[k], p->contenders[i].assessments[k]);
+            all_precise &= it->is_precise;
+            all_done &= it->is_precise || it->is_floored;
+            growth = fmax(growth, it->growth);
+            p->margin = fmax(p->margin, it->margin);
+        }
     }
     if (is_glance && (all_done || p->margin <= NEARLY * p->plan->precision)) {
         queue_look(p, JM_BATCH_TIMED);
         return;
     }
     for (int i = 0; i < p->count; i++)
-        p->contenders[i].assessment = found[i];
+        memcpy(p->contenders[i].assessments, found[i], sizeof found[i]);
     p->stop_reason = all_precise                   ? "precision"
                      : all_done                    ? "resolution"
                      : p->rounds >= most_rounds(p) ? "runs"
@@ -272,7 +282,7 @@ static void judge_precision(JmProtocol *p, const JmSamples *each, gboolean is_gl
         queue_round(p);
 }
 
-void jm_protocol_look(JmProtocol *p, const JmSamples *each) {
+void jm_protocol_look(JmProtocol *p, const JmCosts *each) {
     gboolean is_glance = jm_protocol_step(p).action == JM_STEP_GLANCE;
     g_array_remove_index(p->steps, 0);
     if (p->rounds)
@@ -281,11 +291,14 @@ void jm_protocol_look(JmProtocol *p, const JmSamples *each) {
         judge_warmth(p, each);
 }
 
-void jm_protocol_confirm(JmProtocol *p, const JmSamples *each) {
-    double precision = p->plan->precision;
+void jm_protocol_confirm(JmProtocol *p, const JmCosts *each) {
     gboolean holds = TRUE;
-    for (int i = 0; i < p->count; i++)
-        holds &= jm_samples_assess(each[i], precision, (JmAssessment){0}).margin <= precision;
+    for (int i = 0; i < p->count; i++) {
+        for (int k = 0; k < JM_MOST_COSTS; k++) {
+            JmAssessment it = assess(p, each[i].figures[k], (JmAssessment){0});
+            holds &= it.is_precise || it.margin <= p->plan->precision;
+        }
+    }
     if (!holds && g_strcmp0(p->stop_reason, "precision") == 0)
         judge_precision(p, each, FALSE);
 }

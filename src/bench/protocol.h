@@ -35,13 +35,22 @@ JmStep jm_protocol_step(const JmProtocol *protocol);
 /* The executions took work_s, and wall_s passed since the last answer. */
 void jm_protocol_ran(JmProtocol *protocol, double work_s, double wall_s);
 
+enum { JM_MOST_COSTS = 4 };
+
+/* The figures that one contender is judged by, such as the energy of an execution and that of a
+ * unit. Each keeps its place from look to look; one with NULL `values` does not apply. Warmth goes
+ * by the first. */
+typedef struct {
+    JmSamples figures[JM_MOST_COSTS];
+} JmCosts;
+
 /* Takes each contender's samples: while warming up, one for each batch from the cold run on; after
  * that, one for each round. */
-void jm_protocol_look(JmProtocol *protocol, const JmSamples *each);
+void jm_protocol_look(JmProtocol *protocol, const JmCosts *each);
 
 /* Later readings revise the samples. Once it is done, this takes them again, and the bench goes on
  * if it stopped for a precision that they no longer have. */
-void jm_protocol_confirm(JmProtocol *protocol, const JmSamples *each);
+void jm_protocol_confirm(JmProtocol *protocol, const JmCosts *each);
 
 /* "precision", "resolution", "runs" or "time"; NULL until it is done. */
 const char *jm_protocol_stop_reason(const JmProtocol *protocol);

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* The cost of one execution, batch by batch. */
+/* The cost of one execution or one unit, batch by batch. */
 typedef struct {
     const double *values;
     size_t count;

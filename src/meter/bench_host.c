@@ -151,15 +151,20 @@ static void take_report(JmBenchHost *host, char **words) {
                     (double)(jm_os_now_ns() - host->reported_ns) / JM_NS_PER_S);
 }
 
-/* A sample that no sensor saw is left out. */
-static GArray *known_values(const json_t *list) {
+/* A sample that no sensor saw is left out. `arrays` keeps the values. */
+static JmSamples samples_of(const json_t *cost, GPtrArray *arrays) {
+    const json_t *list = json_object_get(cost, "values");
+    if (!list)
+        return (JmSamples){0};
     GArray *values = g_array_sized_new(FALSE, FALSE, sizeof(double), 1);
+    g_ptr_array_add(arrays, values);
     for (size_t i = 0; i < json_array_size(list); i++) {
         double value = json_number_value(json_array_get(list, i));
         if (json_is_number(json_array_get(list, i)))
             g_array_append_val(values, value);
     }
-    return values;
+    return (JmSamples){(double *)values->data, values->len,
+                       jm_json_get_number(cost, "resolution", 0)};
 }
 
 static void look(JmBenchHost *host, JmStep step) {
@@ -167,13 +172,10 @@ static void look(JmBenchHost *host, JmStep step) {
         jm_meter_settle(host->meter, INT64_MAX);
     g_autoptr(json_t) costs = jm_meter_costs(host->meter, step.phase == JM_BATCH_TIMED);
     g_autoptr(GPtrArray) arrays = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    JmSamples each[JM_MOST_CONTENDERS];
-    for (size_t i = 0; i < json_array_size(contenders_of(host)); i++) {
-        GArray *values = known_values(json_object_get(json_array_get(costs, i), "values"));
-        g_ptr_array_add(arrays, values);
-        each[i] = (JmSamples){(double *)values->data, values->len,
-                              jm_json_get_number(json_array_get(costs, i), "resolution", 0)};
-    }
+    JmCosts each[JM_MOST_CONTENDERS];
+    for (size_t i = 0; i < json_array_size(contenders_of(host)); i++)
+        for (size_t k = 0; k < JM_MOST_COSTS; k++)
+            each[i].figures[k] = samples_of(json_array_get(json_array_get(costs, i), k), arrays);
     (step.action == JM_STEP_DONE ? jm_protocol_confirm : jm_protocol_look)(host->protocol, each);
 }
 

@@ -12,6 +12,7 @@ static const JmColumn COLUMNS[] = {{"name", JM_ALIGN_LEFT, .shrinks = TRUE},
                                    {"95%", JM_ALIGN_RIGHT},
                                    {"above idle", JM_ALIGN_RIGHT},
                                    {"per unit", JM_ALIGN_RIGHT},
+                                   {"95%/unit", JM_ALIGN_RIGHT},
                                    {"above idle/unit", JM_ALIGN_RIGHT},
                                    {"CPU estimate", JM_ALIGN_RIGHT},
                                    {"time", JM_ALIGN_RIGHT},
@@ -40,6 +41,11 @@ static char *margin_text(JmFigure energy) {
     return g_strdup_printf("±%.*f%%", percent < 0.095 ? 2 : percent < 9.95, fmax(percent, 0.01));
 }
 
+static void add_margin(JmTable *table, JmTone tone, const json_t *object, const char *key) {
+    JmFigure energy = jm_figure_get(object, key);
+    jm_table_take(table, energy.unrepeatable ? JM_TONE_WARNING : tone, margin_text(energy));
+}
+
 static void add_row(JmTable *table, const json_t *result, gboolean is_cold) {
     JmTone tone = is_cold ? JM_TONE_QUIET : JM_TONE_PLAIN;
     JmFigure energy = jm_figure_get(result, "energy");
@@ -47,9 +53,10 @@ static void add_row(JmTable *table, const json_t *result, gboolean is_cold) {
     jm_table_add(table, tone, is_cold ? "  cold run" : jm_json_get_text(result, "name", ""));
     jm_table_take(table, tone, g_strdup_printf("%.0f", jm_json_get_number(result, "runs", 1)));
     jm_table_add_figure(table, is_cold ? tone : JM_TONE_STRONG, energy);
-    jm_table_take(table, energy.unrepeatable ? JM_TONE_WARNING : tone, margin_text(energy));
+    add_margin(table, tone, result, "energy");
     add_figure(table, tone, result, "above_idle");
     add_figure(table, tone, result, "per_unit");
+    add_margin(table, tone, jm_units_source(result) ? result : NULL, "per_unit");
     add_figure(table, tone, result, "above_idle_per_unit");
     add_figure(table, tone, energy.work_unmeasured ? estimate : NULL, "energy");
     add_time(table, tone, result);

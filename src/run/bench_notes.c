@@ -62,44 +62,50 @@ static void note_result(json_t *run, const json_t *result) {
             "adds the CPU.");
 }
 
-static gboolean is_precise(const json_t *run) {
+static gboolean is_within(const json_t *run, JmFigure figure) {
+    return jm_figure_precision(figure) <= setting(run, "precision");
+}
+
+/* The figures that are not within the precision, in words; NULL if all are. */
+static const char *imprecise_figures(const json_t *run) {
     const json_t *results = json_object_get(run, "results");
     gboolean by_unit = json_is_true(json_object_get(json_object_get(run, "bench"), "by_unit"));
+    gboolean of_run = FALSE, of_unit = FALSE;
     for (size_t i = 0; i < json_array_size(results); i++) {
         const json_t *result = json_array_get(results, i);
-        JmFigure shown = jm_figure_get(result, by_unit ? "per_unit" : "energy");
-        if (jm_figure_is_missing(shown))
-            shown = jm_figure_get(result, "energy");
-        if (jm_figure_is_missing(shown))
-            shown = jm_figure_get(result, "time");
-        if (!(jm_figure_precision(shown) <= setting(run, "precision")))
-            return FALSE;
+        JmFigure whole = jm_figure_get(result, "energy"), unit = jm_figure_get(result, "per_unit");
+        gboolean has_unit = !jm_figure_is_missing(unit);
+        if (jm_figure_is_missing(whole))
+            whole = jm_figure_get(result, "time");
+        of_run |= !(by_unit && has_unit) && !is_within(run, whole);
+        of_unit |= has_unit && !is_within(run, unit);
     }
-    return TRUE;
+    return of_run ? "every interval" : of_unit ? "every energy per unit" : NULL;
 }
 
 /* The bench stopped on the figures that it had then. What is said of them goes by the final ones.
  */
 static void note_stop(json_t *run) {
     json_t *bench = json_object_get(run, "bench");
-    const char *stopped = jm_json_get_text(bench, "stopped", "");
+    const char *stopped = jm_json_get_text(bench, "stopped", ""), *what = imprecise_figures(run);
     double percent = 100 * setting(run, "precision");
-    if (is_precise(run))
+    if (!what)
         return;
     if (g_str_equal(stopped, "time"))
         add(run, NULL, "imprecise",
-            "Time ran out before every interval was within %g%%. --max-time allows more.", percent);
+            "Time ran out before %s was within %g%%. --max-time allows more.", what, percent);
     if (g_str_equal(stopped, "resolution"))
         add(run, NULL, "imprecise",
-            "The sensor cannot resolve this work to %g%%, and more runs would not help. Give a "
+            "The sensor is too coarse to bring %s within %g%%, and more runs would not help. Give "
+            "a "
             "run, or its region, more work.",
-            percent);
+            what, percent);
     if (g_str_equal(stopped, "precision")) {
         json_object_set_new(bench, "stopped", json_string("revised"));
         add(run, NULL, "imprecise",
-            "Every interval was within %g%% when the bench stopped, but the last readings or "
+            "The bench stopped with %s within %g%%, but the last readings or "
             "another accounting have widened one. --min-runs asks for more runs.",
-            percent);
+            what, percent);
     }
 }
 

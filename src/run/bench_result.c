@@ -30,6 +30,12 @@ static const JmSample *sample_at(const JmContender *contender, guint index) {
     return &g_array_index(contender->samples, JmSample, index);
 }
 
+static Series series_of(const JmContender *it) {
+    g_autofree double *costs = jm_contender_values(it, jm_quantity_cost);
+    guint count = it->samples->len;
+    return (Series){it, count, !(jm_variation(costs, count) > JM_MOST_VARIATION)};
+}
+
 static JmFigure with_scatter(Series series, JmFigure figure, const double *values) {
     return jm_figure_scattered(figure, values, series.count, series.repeatable);
 }
@@ -65,20 +71,27 @@ static JmUnits units_of(const JmContender *contender) {
     return units;
 }
 
+static JmFigure plain_per_unit(const JmContender *it, JmQuantity quantity) {
+    return jm_units_divide(quantity(&it->scope, &it->sum.region), units_of(it));
+}
+
 /* Runs may deliver different numbers of units, so each sample counts by how far it lies from the
  * common ratio. */
-static JmFigure per_unit(Series series, JmQuantity quantity) {
+static double *values_per_unit(Series series, JmQuantity quantity) {
     const JmContender *it = series.contender;
-    JmUnits units = units_of(it);
-    JmFigure figure = jm_units_divide(quantity(&it->scope, &it->sum.region), units);
-    g_autofree double *values = g_new(double, series.count);
+    double common = plain_per_unit(it, quantity).value, *values = g_new(double, series.count);
     for (guint i = 0; i < series.count; i++) {
         const JmRegionBalance *region = &sample_at(it, i)->region;
-        double weight = series.repeatable ? region->units * series.count / units.count : 1;
+        double weight = series.repeatable ? region->units * series.count / it->sum.region.units : 1;
         double own = quantity(&it->scope, region).value / region->units;
-        values[i] = figure.value + weight * (own - figure.value);
+        values[i] = common + weight * (own - common);
     }
-    return with_scatter(series, figure, values);
+    return values;
+}
+
+static JmFigure per_unit(Series series, JmQuantity quantity) {
+    g_autofree double *values = values_per_unit(series, quantity);
+    return with_scatter(series, plain_per_unit(series.contender, quantity), values);
 }
 
 static JmFigure estimated_energy(const JmScope *scope, const JmRegionBalance *region) {
@@ -153,7 +166,7 @@ static void set_measured(json_t *result, const JmContender *it) {
     double mean = jm_sample_figure(it, &it->sum, jm_quantity_cost).value;
     size_t outliers =
         isnan(variation) ? 0 : jm_outliers(costs, count, LEAST_OUTLYING * mean, flags);
-    Series series = {it, count, !(variation > JM_MOST_VARIATION)};
+    Series series = series_of(it);
     set_figures(result, series);
     json_object_update_new(
         result, json_pack("{so so sI so}", "variation", jm_json_number(variation), "repeatable",
@@ -235,33 +248,56 @@ void jm_result_add_bench(json_t *run, const JmEvidence *evidence, const JmAccoun
     jm_bench_add_notes(run);
 }
 
-/* Both must become precise: what is compared, and what is shown. */
-static JmQuantity less_precise_cost(const JmContender *it) {
-    Series series = {it, it->samples->len, TRUE};
-    return it->scope.work_unmeasured &&
-                   jm_figure_precision(mean_of(series, jm_quantity_shown_cost)) >
-                       jm_figure_precision(mean_of(series, jm_quantity_cost))
-               ? jm_quantity_shown_cost
-               : jm_quantity_cost;
+/* Takes the values. */
+static json_t *cost_json(double *values, guint count, JmFigure judged) {
+    json_t *list = json_array();
+    for (guint i = 0; i < count; i++)
+        json_array_append_new(list, jm_json_number(values[i]));
+    g_free(values);
+    return json_pack("{so so}", "values", list, "resolution",
+                     jm_json_number(judged.uncertainty.resolution));
+}
+
+static json_t *execution_cost(const JmContender *it, const JmSample *judged, JmQuantity cost) {
+    return cost_json(jm_contender_values(it, cost), it->samples->len,
+                     jm_sample_figure(it, judged, cost));
+}
+
+static json_t *unit_cost(const JmContender *it, JmQuantity cost) {
+    const json_t *plan = json_object_get(it->evidence.journal->facts, "bench");
+    if (json_is_true(json_object_get(plan, "by_unit")) ||
+        jm_figure_is_missing(plain_per_unit(it, jm_scope_energy)))
+        return json_null();
+    return cost_json(values_per_unit(series_of(it), cost), it->samples->len,
+                     plain_per_unit(it, cost));
+}
+
+/* A warm-up is judged by single batches, the latest of which stands for the others. */
+static json_t *warmup_costs(const JmContender *it) {
+    guint count = it->samples->len;
+    return json_pack(
+        "[o]", execution_cost(it, count ? sample_at(it, count - 1) : &it->sum, jm_quantity_cost));
+}
+
+static json_t *timed_costs(const JmContender *it, const GArray *batches, int index) {
+    g_autoptr(json_t) names = json_array();
+    g_autoptr(JmContender) narrowed = jm_contender_counting(it, batches, index, names);
+    const JmContender *counting = narrowed ? narrowed : it;
+    gboolean shows_less = it->scope.work_unmeasured;
+    return json_pack("[oooo]", execution_cost(it, &it->sum, jm_quantity_cost),
+                     shows_less ? execution_cost(it, &it->sum, jm_quantity_shown_cost)
+                                : json_null(),
+                     unit_cost(counting, jm_quantity_cost),
+                     shows_less ? unit_cost(counting, jm_quantity_shown_cost) : json_null());
 }
 
 json_t *jm_result_costs(const JmEvidence *evidence, const JmAccounting *accounting,
                         const JmBatches *batches, gboolean timed) {
-    g_autoptr(GArray) list = jm_batches_list(batches, FALSE);
+    g_autoptr(GArray) list = jm_batches_list(batches, timed);
     json_t *each = json_array();
     for (int i = 0; i < (int)json_array_size(contenders_of(evidence)); i++) {
         g_autoptr(JmContender) it = jm_contender_new(evidence, accounting, list, i, timed);
-        JmQuantity cost = timed ? less_precise_cost(it) : jm_quantity_cost;
-        g_autofree double *costs = jm_contender_values(it, cost);
-        json_t *values = json_array();
-        for (guint s = 0; s < it->samples->len; s++)
-            json_array_append_new(values, jm_json_number(costs[s]));
-        /* A warm-up is judged by single batches, the latest of which stands for the others. */
-        guint count = it->samples->len;
-        const JmSample *judged = timed || count == 0 ? &it->sum : sample_at(it, count - 1);
-        double resolution = jm_sample_figure(it, judged, cost).uncertainty.resolution;
-        json_array_append_new(
-            each, json_pack("{so so}", "values", values, "resolution", jm_json_number(resolution)));
+        json_array_append_new(each, timed ? timed_costs(it, list, i) : warmup_costs(it));
     }
     return each;
 }

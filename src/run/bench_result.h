@@ -9,7 +9,8 @@
 void jm_result_add_bench(json_t *run, const JmEvidence *evidence, const JmAccounting *accounting,
                          const JmBatches *batches);
 
-/* What a stopping rule goes by: for each contender {"values", "resolution"}, the cost of one
- * execution in its timed rounds, or else in its other batches. */
+/* What a stopping rule goes by: for each contender a list of {"values", "resolution"}. Of the timed
+ * rounds, that is the cost of one execution as compared and as shown, then the same of one unit;
+ * null stands for one that does not apply. Of the other batches, it is only the first. */
 json_t *jm_result_costs(const JmEvidence *evidence, const JmAccounting *accounting,
                         const JmBatches *batches, gboolean timed);

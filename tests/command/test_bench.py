@@ -118,6 +118,15 @@ def test_a_region_leaves_loading_out_and_brings_its_units(machine):
     assert result["per_unit"]["value"] == approx(result["energy"]["value"] / 24)
 
 
+def test_even_runs_go_on_while_their_energy_per_unit_is_unsure(machine):
+    machine.add_gpus(100, tick_s=0)
+    predict = line(machine, "begin p sleep 0.1 end p")
+    command = f"echo >> log; {predict} $((1 + $(wc -l < log) % 2 * 99))"
+    run = bench(machine, *QUICK, "-M7", "--precision=50", command)
+    assert (run["bench"]["stopped"], run["results"][0]["runs"]) == ("runs", 7)
+    assert "95%/unit" in machine.call("show").stdout
+
+
 def test_a_region_that_is_not_marked_is_named_at_once(machine):
     done = machine.call("bench", *QUICK, "-r5", "--region=typo", "echo x >> log")
     assert done.returncode == 1 and "marked no region 'typo'" in done.stderr

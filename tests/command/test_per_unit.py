@@ -59,6 +59,13 @@ def test_every_command_says_which_region_it_divided(machine):
     assert "The whole runs used 988 J against 2.64 kJ." in text
 
 
+@pytest.mark.parametrize(("option", "rule"), [("--markdown", " | "), ("--latex", " & ")])
+def test_the_tables_of_a_report_give_it_that_energy_too(machine, option, rule):
+    forecaster(machine, "small", 400, 72)
+    cells = ["small", "2.64 kJ", "2.14 kJ", "1.00 J/forecast", "306 mJ/forecast", "predict"]
+    assert rule.join(cells) in machine.call("report", option, "-").stdout
+
+
 @pytest.mark.parametrize(
     ("spans", "units", "name", "seconds"),
     [

@@ -52,12 +52,17 @@ static void execute(Machine *machine, JmStep step, MockOutcome *outcome) {
 
 /* A glance finds the latest round still unread. */
 static void look(const Machine *machine, JmProtocol *protocol, GArray *const *series) {
-    JmSamples each[MOCK_CONTENDERS];
+    JmCosts each[MOCK_CONTENDERS] = {0};
     guint unread = jm_protocol_step(protocol).action == JM_STEP_GLANCE;
     for (int i = 0; i < MOCK_CONTENDERS; i++)
-        each[i] =
+        each[i].figures[0] =
             (JmSamples){(double *)series[i]->data, series[i]->len - MIN(unread, series[i]->len),
                         machine->bench.resolution};
+    size_t count = machine->bench.unit_swing > 0 ? each[0].figures[0].count : 0;
+    g_autofree double *per_unit = g_new(double, count);
+    for (size_t i = 0; i < count; i++)
+        per_unit[i] = 1 + (i % 2 ? -1 : 1) * machine->bench.unit_swing;
+    each[0].figures[1] = (JmSamples){per_unit, count, machine->bench.unit_resolution};
     jm_protocol_look(protocol, each);
 }
 

@@ -29,6 +29,9 @@ typedef struct {
     const double *recording; /* if given, the rounds' costs: played in a loop, from the seed on */
     size_t recorded;
     double look_s; /* the wait for the sensor */
+    /* If given, the first contender has a cost for each unit too, which is 1 plus this in even
+     * rounds and 1 less this in odd ones. */
+    double unit_swing, unit_resolution;
 } MockBench;
 
 typedef struct {

@@ -148,6 +148,62 @@ static void what_is_said_of_the_precision_holds_for_the_final_interval(G_GNUC_UN
     }
 }
 
+/* Six runs of 1 s at 100 W. The middle 0.4 s of each counts 10 units, or 8 in every other. */
+static JmRunBuilder *uneven_units(const char *plan) {
+    JmRunBuilder *builder = jm_run_builder_new();
+    add(builder, simulated_sensor(0, 0, 0), 0);
+    add(builder, (JmRecord){JM_RECORD_FACT, .name = "bench", .text = plan}, 0);
+    add(builder, (JmRecord){JM_RECORD_START}, 0);
+    for (int ms = 0; ms <= 6000; ms += 100) {
+        add(builder, (JmRecord){JM_RECORD_COUNTER, .value = ms / 10.0}, ms);
+        g_autofree char *text = g_strdup_printf("{\"contender\": 0, \"round\": %d}", ms / 1000);
+        if (ms % 1000 == 0 && ms > 0) {
+            add(builder, (JmRecord){JM_RECORD_END, .name = "bench 1 timed"}, ms);
+            add(builder, (JmRecord){JM_RECORD_BATCH, .name = "timed", .count = 1, .text = text},
+                ms);
+        }
+        if (ms % 1000 == 0 && ms < 6000)
+            add(builder, (JmRecord){JM_RECORD_BEGIN, .name = "bench 1 timed"}, ms);
+        if (ms % 1000 == 300)
+            add(builder, (JmRecord){JM_RECORD_BEGIN, .name = "predict"}, ms);
+        if (ms % 1000 == 700) {
+            add(builder, (JmRecord){JM_RECORD_END, .name = "predict"}, ms);
+            add(builder,
+                (JmRecord){JM_RECORD_TALLY, .name = "predict", .value = ms / 1000 % 2 ? 8 : 10},
+                ms);
+        }
+    }
+    add(builder, (JmRecord){JM_RECORD_STOP, .name = "complete"}, 6000);
+    return builder;
+}
+
+/* A unit costs 40 J / 9 in all. A sample of 10 units lies 40 / 9 J under its share, or 40 / 81 J
+ * for each of the mean 9. */
+static void the_stopping_rule_and_its_note_go_by_the_unit_too(G_GNUC_UNUSED void **state) {
+    const char *regions[] = {"null", "\"predict\""};
+    for (size_t i = 0; i < G_N_ELEMENTS(regions); i++) {
+        g_autofree char *plan =
+            g_strdup_printf("{\"contenders\": [{}], \"stopped\": \"precision\", \"precision\": "
+                            "0.05, \"region\": %s}",
+                            regions[i]);
+        g_autoptr(JmRunBuilder) builder = uneven_units(plan);
+        g_autoptr(json_t) costs = jm_run_builder_costs(builder, TRUE);
+        double execution_j, first_j, second_j;
+        assert_int_equal(json_unpack(costs, "[[{s[F]} n {s[FF]} n]]", "values", &execution_j,
+                                     "values", &first_j, &second_j),
+                         0);
+        assert_near(execution_j, i ? 40 : 100, 1e-3);
+        assert_near(first_j, 40.0 / 9 - 40.0 / 81, 1e-3);
+        assert_near(second_j, 40.0 / 9 + 40.0 / 81, 1e-3);
+
+        g_autoptr(json_t) run = jm_run_builder_result(builder, NULL);
+        g_autofree char *notes = jm_json_line(json_object_get(run, "notes"));
+        assert_string_equal(jm_json_get_text(json_object_get(run, "bench"), "stopped", ""),
+                            "revised");
+        assert_non_null(strstr(notes, "every energy per unit within 5%"));
+    }
+}
+
 static void the_closing_baseline_is_the_last_one_taken(G_GNUC_UNUSED void **state) {
     g_autoptr(json_t) run = bench_that_stopped("precision", 1);
     assert_near(jm_figure_get(json_object_get(run, "bench"), "idle_after").value, 60, 1e-9);
@@ -160,6 +216,7 @@ int main(void) {
         cmocka_unit_test(at_the_joints_of_batches_only_the_gaps_are_in_doubt),
         cmocka_unit_test(damaged_batches_are_passed_over),
         cmocka_unit_test(what_is_said_of_the_precision_holds_for_the_final_interval),
+        cmocka_unit_test(the_stopping_rule_and_its_note_go_by_the_unit_too),
         cmocka_unit_test(the_closing_baseline_is_the_last_one_taken),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

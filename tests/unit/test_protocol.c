@@ -121,6 +121,33 @@ static void a_resolution_that_stays_is_not_fought_with_more_runs(G_GNUC_UNUSED v
     assert_int_equal(outcome.samples[0]->len, 15);
 }
 
+/* The executions are even, which alone would stop it after five rounds. */
+static void the_cost_of_a_unit_must_become_precise_too(G_GNUC_UNUSED void **state) {
+    MockBench bench = SLOW_PAIR;
+    bench.unit_swing = 0.03;
+    g_auto(MockOutcome) outcome = RUN(bench, NULL);
+    assert_string_equal(outcome.stop_reason, "precision");
+    /* The textbook's interval, 2.2 x 3% / sqrt(n - 1), is within 2% from 12 rounds on. */
+    assert_in_range(outcome.samples[0]->len, 12, 24);
+    bench.unit_swing = 0.15;
+    g_auto(MockOutcome) cut = RUN(bench, NULL);
+    assert_string_equal(cut.stop_reason, "time");
+}
+
+/* It takes a second look, after 1.5 times the pilot, to see that the resolution stays. */
+static void a_unit_that_cannot_be_resolved_ends_only_its_own_claim(G_GNUC_UNUSED void **state) {
+    MockBench bench = {1, {1}, {10}, .unit_swing = 0.03, .unit_resolution = 0.6};
+    g_auto(MockOutcome) even = RUN(bench, NULL);
+    assert_string_equal(even.stop_reason, "resolution");
+    assert_int_equal(even.samples[0]->len, 8);
+
+    bench.deviation = 0.04;
+    g_auto(MockOutcome) noisy = RUN(bench, "max-time", "500");
+    JmMean whole = jm_mean((double *)noisy.samples[0]->data, noisy.samples[0]->len);
+    assert_string_equal(noisy.stop_reason, "resolution");
+    assert_true(noisy.samples[0]->len > 8 && jm_mean_margin(whole) <= 0.02 * whole.value);
+}
+
 /* Joules for each call of a 50 ms matrix product, in batches of four, on an H200 at its power cap.
  */
 static const double CAPPED_J[] = {35.76, 35.54, 35.65, 35.84, 32.86, 35.45, 35.6,  35.43, 34.77,
@@ -161,8 +188,9 @@ static void time_left_counts_down_to_the_end(G_GNUC_UNUSED void **state) {
 
 /* Joules of five batches on an H200, before and after the readings of its closing baseline. */
 static void a_stop_that_later_readings_undo_is_taken_back(G_GNUC_UNUSED void **state) {
-    const JmSamples early = {(double[]){33.2, 33.16, 33.29, 33.34, 33.29}, 5, 0.1};
-    const JmSamples late = {(double[]){33.2, 33.16, 33.72, 33.39, 33.31}, 5, 0.1};
+    const JmSamples first = {(double[]){33.2, 33.16, 33.29, 33.34, 33.29}, 5, 0.1};
+    const JmSamples revised = {(double[]){33.2, 33.16, 33.72, 33.39, 33.31}, 5, 0.1};
+    const JmCosts early = {{first, first}}, late = {{first, revised}};
     JmPlan plan = {.warmup = 0, .precision = 0.02};
     g_autoptr(JmProtocol) protocol = jm_protocol_new(&plan, 1, 0.2);
     while (jm_protocol_step(protocol).action == JM_STEP_RUN)
@@ -224,6 +252,8 @@ int main(void) {
         cmocka_unit_test(counts_that_are_given_are_kept),
         cmocka_unit_test(noise_is_met_with_more_rounds_until_time_is_up),
         cmocka_unit_test(a_resolution_that_stays_is_not_fought_with_more_runs),
+        cmocka_unit_test(the_cost_of_a_unit_must_become_precise_too),
+        cmocka_unit_test(a_unit_that_cannot_be_resolved_ends_only_its_own_claim),
         cmocka_unit_test(a_capped_card_is_mostly_known_to_one_percent_in_ten_seconds),
         cmocka_unit_test(time_left_counts_down_to_the_end),
         cmocka_unit_test(a_stop_that_later_readings_undo_is_taken_back),
