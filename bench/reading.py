@@ -61,9 +61,17 @@ def store(root: Path, rows: Iterator[str], index: int = 0) -> Path:
     return folder
 
 
-def save(folder: Path) -> None:
-    command = [sys.argv[1], "show", str(folder), "--json", str(folder / "run.json")]
-    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+def laid_out(value: object) -> str:
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return "[\n    " + ",\n    ".join(map(json.dumps, value)) + "\n  ]"
+    return json.dumps(value)
+
+
+def save(folder: Path, program: str) -> None:
+    """Writes run.json as a meter lays it out."""
+    run = json.loads(subprocess.check_output([program, "show", str(folder), "--json", "-"]))
+    members = ",\n".join(f'  "{key}": {laid_out(value)}' for key, value in run.items())
+    (folder / "run.json").write_text("{\n" + members + "\n}\n")
 
 
 def time_list(root: Path) -> None:
@@ -88,7 +96,7 @@ def main() -> None:
         for what, rows in cases.items():
             folder = store(Path(scratch, what), rows)
             report(f"show, {what}, from the trace", folder.parent, "show")
-            save(folder)
+            save(folder, sys.argv[1])
             report(f"show, {what}, from run.json", folder.parent, "show")
 
 

@@ -4,6 +4,7 @@ The traces are of a simulated GPU. The day-long one holds ten readings and ten m
 far more than a meter keeps. Each figure is the best of three, with the files in the cache.
 """
 
+import sys
 import tempfile
 from pathlib import Path
 
@@ -24,12 +25,12 @@ def main() -> None:
         day = store(root, trace(86_400, 10, 5, binned=True))
         short = [store(root, trace(30 + index, 10, 1), index) for index in range(1, 100)]
         for folder in short:
-            save(folder)
+            save(folder, sys.argv[1])
         measure("100 runs, one a day long and with no run.json", root)
-        save(day)
+        save(day, sys.argv[1])
         measure("100 runs, one a day long", root)
         root = Path(scratch, "regions")
-        save(store(root, trace(2000, 10, 20_000)))
+        save(store(root, trace(2000, 10, 20_000)), sys.argv[1])
         measure("one run with 20,000 region names", root)
 
 

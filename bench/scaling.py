@@ -6,7 +6,6 @@ The last line names the cases whose CPU time or peak memory grew faster than the
 """
 
 import importlib
-import json
 import os
 import subprocess
 import sys
@@ -17,7 +16,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from fit import experts, write
-from reading import store, trace
+from reading import save, store, trace
 
 BUILD = Path(sys.argv[1]).resolve()
 PROGRAM = str(BUILD / "joulemark")
@@ -45,9 +44,7 @@ def stored(line: str, *, runs: int = 1, seconds: int = 10, names: int = 2) -> li
         rows = (folder / "trace.csv").read_text()
         facts = f'fact,0,,,,,name,,"""m{index}"""\nmetric,0,,{(index + 1) / runs},,,accuracy\n'
         (folder / "trace.csv").write_text(rows.replace("start,0\n", "start,0\n" + facts))
-        run = json.loads(subprocess.check_output(command(f"show {folder} --json -")))
-        members = ",\n".join(f'  "{key}": {json.dumps(value)}' for key, value in run.items())
-        (folder / "run.json").write_text("{\n" + members + "\n}\n")  # as a meter lays it out
+        save(folder, PROGRAM)
         folders.append(str(folder))
     return command(line.replace("RUNS", " ".join(folders)))
 

@@ -84,6 +84,38 @@ static void a_saved_run_reads_back_whole_or_as_its_head(void **state) {
     assert_true(json_equal(head, slow) && json_equal(quick, slow));
 }
 
+static char *saved_text(const char *folder, json_t *run, const JmOmitted *omitted) {
+    g_autofree char *path = g_build_filename(folder, JM_RESULT_FILE, NULL);
+    char *text = NULL;
+    assert_true(jm_store_save_abridged(folder, run, omitted, NULL));
+    assert_true(g_file_get_contents(path, &text, NULL, NULL));
+    return text;
+}
+
+static void an_abridged_run_is_saved_as_the_same_bytes_and_read_as_abridged(void **state) {
+    g_autoptr(JmRunBuilder) builder = jm_run_builder_new();
+    jm_run_builder_add(builder, &(JmRecord){JM_RECORD_START});
+    for (int i = 0; i < 1003; i++) {
+        g_autofree char *name = g_strdup_printf("https://me:secret@host/%d", i);
+        jm_run_builder_add(builder, &(JmRecord){JM_RECORD_TALLY, .name = name, .count = i});
+    }
+    jm_run_builder_add(builder, &(JmRecord){JM_RECORD_STOP, .time_ns = 1, .name = "complete"});
+    g_autofree char *folder = start_run(*state, json_null());
+    g_autoptr(JmOmitted) omitted = NULL;
+    g_autoptr(json_t) whole = jm_run_builder_result(builder, NULL);
+    g_autoptr(json_t) abridged = jm_run_builder_abridged(builder, NULL, &omitted);
+    g_autofree char *expected = saved_text(folder, whole, NULL);
+    g_autofree char *text = saved_text(folder, abridged, omitted);
+    assert_true(g_str_equal(text, expected) && !strstr(text, "secret"));
+
+    g_autoptr(json_t) again = jm_store_load_abridged(folder, NULL, NULL);
+    const json_t *regions = json_object_get(again, "regions");
+    assert_true(json_equal(regions, json_object_get(abridged, "regions")));
+    assert_int_equal(json_array_size(regions), 1003);
+    assert_true(json_is_object(json_array_get(regions, 999)));
+    assert_true(json_is_null(json_array_get(regions, 1000)));
+}
+
 static void a_root_that_cannot_be_made_is_named(void **state) {
     g_autofree char *file = g_build_filename(*state, "file", NULL);
     assert_true(g_file_set_contents(file, "", 0, NULL));
@@ -100,6 +132,7 @@ int main(void) {
         IN_ROOT(a_run_is_running_while_that_very_process_lives),
         IN_ROOT(a_meter_that_was_not_reaped_is_dead),
         IN_ROOT(a_saved_run_reads_back_whole_or_as_its_head),
+        IN_ROOT(an_abridged_run_is_saved_as_the_same_bytes_and_read_as_abridged),
         IN_ROOT(a_root_that_cannot_be_made_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
