@@ -3,7 +3,7 @@
 #include "os/host.h"
 #include "os/process_identity.h"
 
-enum { MOST_RANKS = 1 << 24, DIGEST_DIGITS = 12 };
+enum { MOST_RANKS = 1 << 24, DIGEST_DIGITS = 12, MOST_ANCESTORS = 4096 };
 
 typedef struct {
     const char *name;
@@ -23,7 +23,8 @@ static int count_in(const char *variable) {
 
 /* The command line of the nearest ancestor that matches, as its groups; and that process. */
 static GStrv find_ancestor(const char *pattern, int *pid) {
-    for (*pid = jm_os_parent_pid(); *pid > 0; *pid = jm_os_process_parent(*pid)) {
+    *pid = jm_os_parent_pid();
+    for (int i = 0; i<MOST_ANCESTORS && * pid> 0; i++, *pid = jm_os_process_parent(*pid)) {
         g_auto(GStrv) words = jm_os_process_command(*pid);
         g_autofree char *line = words ? g_strjoinv(" ", words) : g_strdup("");
         g_auto(GStrv) pieces = g_regex_split_simple(pattern, line, G_REGEX_RAW, 0);
@@ -91,7 +92,8 @@ static json_t *job_id(const Launcher *launcher, const char *step, const char *na
     g_autofree char *named = g_strjoin(" ", step, name, NULL);
     g_autofree char *digits = digest(named);
     const char *job = g_getenv("SLURM_JOB_ID");
-    if (launcher->refine != refine_slurm || !job || !g_regex_match_simple("^\\d+$", job, 0, 0))
+    if (launcher->refine != refine_slurm || !job ||
+        !g_regex_match_simple("^\\d{1,20}\\z", job, G_REGEX_RAW, 0))
         return json_sprintf("%s-%s", launcher->name, digits);
     return json_sprintf("slurm-%s.%d-%s", job, count_in("SLURM_STEP_ID"), digits);
 }

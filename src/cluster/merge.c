@@ -167,7 +167,7 @@ static json_t *regions_json(const Merge *merge, const JmRoster *roster) {
     for (guint i = 0; i < merge->regions->len; i++) {
         const Region *region = merge->regions->pdata[i];
         json_t *entry = json_pack("{ss sI so* sn sn}", "name", region->name, "count",
-                                  (json_int_t)region->sum.count, "open",
+                                  (json_int_t)CLAMP(region->sum.count, 0, 0x1p62), "open",
                                   region->sum.is_open ? json_true() : NULL, "from_s", "until_s");
         jm_sum_write(&region->sum, roster->shortfall, roster->refusal, entry);
         json_array_append_new(list, entry);

@@ -188,7 +188,9 @@ static void find_missing_nodes(JmRoster *roster) {
 static void call_ranks(JmRoster *roster, const json_t *part, GTree *homes, json_t *killed) {
     const json_t *ranks = json_object_get(jm_part_job(part), "ranks");
     for (size_t i = 0; i < json_array_size(ranks) && !jm_part_is_helper(part); i++) {
-        int rank = (int)jm_json_get_number(json_array_get(ranks, i), "rank", 0);
+        int rank = jm_json_get_count(json_array_get(ranks, i), "rank", -1);
+        if (rank < 0)
+            continue;
         const json_t *other = g_tree_lookup(homes, GINT_TO_POINTER(rank));
         if (other && !(g_str_equal(job_text(other, "node"), job_text(part, "node")) &&
                        g_str_equal(job_text(other, "launch"), job_text(part, "launch"))))
@@ -213,7 +215,7 @@ static void find_missing_ranks(JmRoster *roster) {
         for (size_t i = 0; i < json_array_size(runs); i++)
             call_ranks(roster, json_array_get(runs, i), homes, killed);
     }
-    int size = (int)jm_json_get_number(jm_part_job(roster->first), "size", 0), next = 0;
+    int size = jm_json_get_count(jm_part_job(roster->first), "size", 0), next = 0;
     for (GTreeNode *at = g_tree_node_first(homes); next < size;
          at = at ? g_tree_node_next(at) : NULL) {
         int last = (at ? MIN(GPOINTER_TO_INT(g_tree_node_key(at)), size) : size) - 1;

@@ -35,6 +35,12 @@ static inline double jm_json_get_number(const json_t *object, const char *key, d
     return json_is_number(member) ? json_number_value(member) : otherwise;
 }
 
+/* Likewise, and `otherwise` too unless it is from 0 to 2^30, which leaves room to count on. */
+static inline int jm_json_get_count(const json_t *object, const char *key, int otherwise) {
+    double number = jm_json_get_number(object, key, -1);
+    return number >= 0 && number <= 0x1p30 ? (int)number : otherwise;
+}
+
 static inline const char *jm_json_get_text(const json_t *object, const char *key,
                                            const char *otherwise) {
     const char *text = json_string_value(json_object_get(object, key));

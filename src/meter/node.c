@@ -116,16 +116,15 @@ static void join(Node *node, Caller *caller, const json_t *rank) {
         node->job =
             json_pack("{sb s[]}", "helper", json_is_true(json_object_get(rank, "helper")), "ranks");
         json_object_update_missing(node->job, json_object_get(rank, "job"));
-        node->expected = (int)jm_json_get_number(rank, "local_size", 1);
+        node->expected = jm_json_get_count(rank, "local_size", 1);
         node->due_ns = jm_os_now_ns() + JM_GATHERING_NS;
         jm_meter_add_facts(node->meter, json_object_get(rank, "facts"));
     }
     g_autofree char *space = jm_os_process_space();
     gboolean is_near = g_strcmp0(space, jm_json_get_text(rank, "space", NULL)) == 0;
-    caller->tree =
-        jm_meter_add_rank(node->meter, is_near ? (int)jm_json_get_number(rank, "pid", 0) : 0);
+    caller->tree = jm_meter_add_rank(node->meter, is_near ? jm_json_get_count(rank, "pid", 0) : 0);
     caller->entry =
-        json_pack("{si ss}", "rank", (int)jm_json_get_number(rank, "rank", 0), "status", "running");
+        json_pack("{si ss}", "rank", jm_json_get_count(rank, "rank", 0), "status", "running");
     json_array_append_new(json_object_get(node->job, "ranks"), caller->entry);
     node->present++;
     node->expected--;
@@ -142,7 +141,7 @@ static json_t *finish(Node *node, int64_t time_ns) {
         return NULL;
     record_job(node);
     JmOutcome outcome = {time_ns, jm_json_get_text(node->worst, "status", "complete"),
-                         (int)jm_json_get_number(node->worst, "exit_status", 0),
+                         (int)json_integer_value(json_object_get(node->worst, "exit_status")),
                          .signal_name = jm_json_get_text(node->worst, "signal", "")};
     return jm_meter_stop(node->meter, &outcome);
 }
@@ -242,5 +241,6 @@ void jm_node_serve(JmMeter *meter, JmDoor *door) {
     serve(&node);
     jm_os_door_shut(door);
     g_thread_join(keeper);
+    g_ptr_array_set_size(callers, 0); /* their threads use the node to the last */
     json_decref(node.job);
 }

@@ -33,11 +33,18 @@ char *jm_rank_node_folder(const JmRank *rank) {
     return g_build_filename(job, name, NULL);
 }
 
+static json_t *parse_answer(const char *text, GError **error) {
+    json_t *answer = json_loads(text, 0, NULL);
+    if (!answer)
+        g_set_error(error, JM_ERROR, JM_ERROR_FAILED, "the meter's answer made no sense");
+    return answer;
+}
+
 /* Only a process in this rank's cgroup and environment can tell. A driver may crash it. */
 static json_t *own_sensors(const GPtrArray *options, GError **error) {
     g_autoptr(JmRemote) probe = jm_remote_new(options, error);
     const char *ids = probe ? jm_remote_ask(probe, "sensors", NULL, PATIENCE_NS, error) : NULL;
-    return ids ? json_loads(ids, 0, NULL) : NULL;
+    return ids ? parse_answer(ids, error) : NULL;
 }
 
 /* Of those that several ranks start at once, all but one end again. */
@@ -70,7 +77,7 @@ static json_t *call_at(JmRank *rank, const GPtrArray *options, const char *place
         if (link &&
             jm_link_ask(link, "join", line, deadline_ns - jm_os_now_ns(), &text) == JM_REPLY_OK) {
             g_ptr_array_add(rank->links, link);
-            return json_loads(text, 0, NULL);
+            return parse_answer(text, error);
         }
         g_clear_pointer(&link, jm_link_free);
         g_usleep(RETRY_PAUSE_US);

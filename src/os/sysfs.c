@@ -16,8 +16,9 @@ GPtrArray *jm_sysfs_list(const char *folder, const char *pattern) {
 
 static char *read_text(const char *folder, const char *file, GError **error) {
     g_autofree char *path = g_build_filename(folder, file, NULL);
-    char *text = NULL;
-    return g_file_get_contents(path, &text, NULL, error) ? g_strstrip(text) : NULL;
+    g_autofree char *bytes = NULL;
+    return g_file_get_contents(path, &bytes, NULL, error) ? g_utf8_make_valid(g_strstrip(bytes), -1)
+                                                          : NULL;
 }
 
 char *jm_sysfs_text(const char *folder, const char *file) {

@@ -7,7 +7,7 @@
 /* The paths of a folder's entries that match a pattern such as "intel-rapl*", sorted. */
 GPtrArray *jm_sysfs_list(const char *folder, const char *pattern);
 
-/* The file's text without its line end; NULL if it cannot be read. */
+/* The file's text, as valid UTF-8 and without its line end; NULL if it cannot be read. */
 char *jm_sysfs_text(const char *folder, const char *file);
 
 /* Fails, with a G_FILE_ERROR, on anything but a whole number that is not negative. */

@@ -226,7 +226,7 @@ static void note_recorded(Notes *notes) {
     json_t *recorded;
     json_object_foreach(notes->evidence->journal->notes, key, recorded) {
         json_t *note = add(notes, jm_json_get_text(recorded, "code", ""),
-                           (int)jm_json_get_number(recorded, "sensor", JM_NO_SENSOR), "%s",
+                           jm_json_get_count(recorded, "sensor", JM_NO_SENSOR), "%s",
                            jm_json_get_text(recorded, "text", ""));
         if (jm_json_get_number(recorded, "count", 0) > 0)
             json_object_set(note, "count", json_object_get(recorded, "count"));

@@ -62,8 +62,8 @@ static json_t *trial_json(const JmSearch *search, const JmStanding *it) {
                  jm_reading_numbers(it->first, &search->plan->goals, search->with_estimates));
     const json_t *decisive = it->first;
     if (it->repeats > 0 && json_array_size(it->readings) == 0)
-        decisive = jm_logbook_reading(search->logbook,
-                                      (int)jm_json_get_number(it->first, "trial", 0), it->repeats);
+        decisive = jm_logbook_reading(search->logbook, jm_json_get_count(it->first, "trial", 0),
+                                      it->repeats);
     json_object_update_new(entry, json_pack("{ss ss* sb so}", "status",
                                             jm_json_get_text(decisive, "status", "failed"),
                                             "reason", jm_json_get_text(decisive, "reason", NULL),

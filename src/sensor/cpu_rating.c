@@ -33,7 +33,8 @@ static int threads_in_name(const char *model) {
         return 0;
     while (digits > model && g_ascii_isdigit(digits[-1]))
         digits--;
-    return 2 * (int)g_ascii_strtoull(digits, NULL, 10);
+    guint64 cores = g_ascii_strtoull(digits, NULL, 10);
+    return cores <= G_MAXINT / 2 ? 2 * (int)cores : 0;
 }
 
 static json_t *share_of_host(const char *model, int threads, double chip_w, const char *origin) {

@@ -1,9 +1,13 @@
 """Ranks that are started by hand with a launcher's variables, on simulated cards."""
 
+import getpass
+import hashlib
 import json
 import os
+import re
 import shlex
 import signal
+import socket
 
 import pytest
 from results import codes
@@ -162,6 +166,30 @@ def test_a_dead_meter_stops_no_rank(machine, rank):
 def test_a_driver_that_crashes_leaves_the_ranks_unmetered(machine, rank):
     machine.add_gpus(100, faults="init=crash")
     assert all("unmetered" in end(p, 4) for p in [rank(slurm(i), "exit 4") for i in (0, 1)])
+
+
+def test_a_meter_that_answers_nonsense_leaves_the_rank_unmetered(machine, rank):
+    def digest(text):
+        return hashlib.sha256(text.encode()).hexdigest()
+
+    step = digest(f"{machine.folder}\n")[:12]
+    place = f"{getpass.getuser()} job-{digest(step)[:12]} {socket.gethostname()}"
+    job = {"JOULEMARK_JOB": str(machine.folder), "JOULEMARK_RANKS": "2", "JOULEMARK_RANK": "0"}
+    with socket.socket(socket.AF_UNIX) as door:
+        door.bind(f"\0joulemark-node-{digest(place)}".ljust(108, "\0"))
+        door.listen()
+        door.settimeout(100)
+        process = rank(job, "exit 4")
+        with door.accept()[0] as caller:
+            caller.sendall(b"ok {\n")
+            assert "made no sense, so the command runs unmetered" in end(process, 4)
+
+
+@pytest.mark.parametrize("job", ["7\n", "7" * 300], ids=["line end", "too long"])
+def test_a_slurm_id_that_is_no_number_stays_out_of_the_folders_name(machine, rank, job):
+    for process in [held(rank(slurm(i, job=job), HOLD)) for i in (0, 1)]:
+        end(process)
+    assert re.fullmatch("slurm-[0-9a-f]{12}", machine.json("show")["id"])
 
 
 def test_the_launchers_wiring_reaches_the_command(machine, rank):

@@ -109,6 +109,12 @@ def test_a_bad_list_of_nodes_still_leaves_the_ranks_to_go_by(machine, nodes):
     assert machine.json("show")["job"]["missing_ranks"] == [[1, 1]]
 
 
+@pytest.mark.parametrize("number", [-5, -(2**31), 2**31 - 1, 1e300])
+def test_a_number_that_no_rank_can_have_stands_for_none(machine, number):
+    store(node(machine, 1, 100), node(machine, 2, 300, fact={"ranks": [{"rank": number}]}))
+    assert machine.json("show")["job"]["missing_ranks"] == [[1, 1]]
+
+
 def test_an_unreadable_run_is_named(machine):
     _, second = store(node(machine, 1, 100), node(machine, 2, 300))
     (second / "trace.csv").write_text("not a trace\n")

@@ -219,3 +219,10 @@ def test_batteries_are_read_together_and_only_off_the_mains(machine):
     assert run["sensors"][1]["mean_power"]["value"] == approx(15, rel=0.005)
     add_supply(machine, "AC", online=1)
     assert [boundary for boundary, _, _ in survey(machine)] == ["gpu-board"]
+
+
+def test_a_byte_that_is_no_text_in_sysfs_costs_the_run_none_of_its_facts(machine):
+    write(machine.sysfs, {"firmware/acpi/platform_profile": ""})
+    (machine.sysfs / "firmware/acpi/platform_profile").write_bytes(b"qu\xffiet\n")
+    machine.call("run", "--idle", "0", "true")
+    assert machine.json("show")["provenance"]["power_mode"]["profile"] == "qu\ufffdiet"

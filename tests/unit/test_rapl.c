@@ -157,6 +157,18 @@ static void perf_is_read_where_powercap_is_not(void **root) {
     assert_near(sum_j(both, JM_ROLE_PART), 3, 1e-9);
 }
 
+static void a_perf_event_whose_scale_cannot_be_is_no_sensor(void **root) {
+    static const char *const SCALES[] = {"inf", "1e300", "nan", "-1e-7"};
+    fake_sysfs_put(*root, PMU "type", "1");
+    fake_sysfs_put(*root, PMU "cpumask", "-2000000000-0");
+    fake_sysfs_put(*root, PMU "events/energy-pkg", "event=0x00");
+    for (size_t i = 0; i < G_N_ELEMENTS(SCALES); i++) {
+        fake_sysfs_put(*root, PMU "events/energy-pkg.scale", SCALES[i]);
+        g_autoptr(JmSurvey) survey = fake_sysfs_survey(*root);
+        assert_int_equal(survey->sensors->len, 0);
+    }
+}
+
 static void check_rating(const char *root, const char *model, int threads, gboolean virtual,
                          double tdp_w, const double expected_w[3]) {
     g_autoptr(json_t) cpu =
@@ -184,6 +196,7 @@ static void a_virtual_machine_gets_only_its_share(void **root) {
     check_rating(*root, "AMD EPYC", 2, TRUE, 0, (double[]){1.69, 4.19, 8.58});
     check_rating(*root, "AMD EPYC", 2, TRUE, 256, (double[]){0.5, 4, 16});
     check_rating(*root, "AMD EPYC 7763 64-Core Processor", 2, TRUE, 256, (double[]){1, 2, 4});
+    check_rating(*root, "2000000000-Core", 2, TRUE, 256, (double[]){0.5, 4, 16});
 }
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, fake_sysfs_setup, fake_sysfs_teardown)
@@ -198,6 +211,7 @@ int main(void) {
         TEST(a_denied_counter_gives_the_fix_and_its_risk),
         TEST(one_broken_socket_of_two_is_a_blind_spot),
         TEST(perf_is_read_where_powercap_is_not),
+        TEST(a_perf_event_whose_scale_cannot_be_is_no_sensor),
         TEST(the_rating_is_the_users_else_the_systems_else_published),
         TEST(a_virtual_machine_gets_only_its_share),
     };

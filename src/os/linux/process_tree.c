@@ -20,7 +20,7 @@ enum { FEW_THREADS = 16, MAX_DEPTH = 4096 };
 
 typedef struct {
     int parent, threads;
-    int64_t reaped_ns;
+    double reaped_ns; /* a large machine's init reaps more in a year or two than 64 bits hold */
     unsigned long long birth; /* tells a process from a later one with its pid */
 } Status;
 
@@ -50,13 +50,13 @@ static gboolean read_status(int pid, Status *status) {
     close(file);
     text[MAX(length, 0)] = '\0';
     const char *fields = strrchr(text, ')'); /* the name before it may hold anything */
-    long long user, system;
+    unsigned long long user, system;
     if (!fields ||
         sscanf(fields,
-               ") %*c %d %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %lld %lld %*s %*s %d %*s %llu",
+               ") %*c %d %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %llu %llu %*s %*s %d %*s %llu",
                &status->parent, &user, &system, &status->threads, &status->birth) != 5)
         return FALSE;
-    status->reaped_ns = (user + system) * (JM_NS_PER_S / sysconf(_SC_CLK_TCK));
+    status->reaped_ns = (double)(user + system) * JM_NS_PER_S / (double)sysconf(_SC_CLK_TCK);
     return TRUE;
 }
 
@@ -139,7 +139,8 @@ static int64_t counted_ns(const JmProcessTree *tree, const Process *process) {
 }
 
 int64_t jm_os_process_tree_cpu_ns(JmProcessTree *tree) {
-    int64_t now_ns = jm_os_now_ns(), live_ns = 0, reaped_ns = 0;
+    int64_t now_ns = jm_os_now_ns(), live_ns = 0;
+    double reaped_ns = 0;
     if (!tree->lists_children && now_ns >= tree->next_scan_ns)
         scan_all(tree, now_ns);
     /* Ancestors are read first, so none is credited with a process that is then found alive. */
@@ -155,7 +156,7 @@ int64_t jm_os_process_tree_cpu_ns(JmProcessTree *tree) {
             g_ptr_array_remove_index(tree->processes, i);
         }
     }
-    tree->dead_ns = MAX(tree->dead_ns, reaped_ns);
+    tree->dead_ns = MAX(tree->dead_ns, (int64_t)MIN(reaped_ns, 0x1p62));
     tree->total_ns = MAX(tree->total_ns, live_ns + tree->dead_ns);
     return tree->total_ns - tree->origin_ns;
 }

@@ -56,7 +56,8 @@ static void add_event(JmSurvey *survey, const char *pmu, const char *file, int c
     g_autofree char *terms = jm_sysfs_text(pmu, file), *scale = jm_sysfs_text(pmu, scale_file);
     guint64 type;
     unsigned config;
-    if (!terms || !scale || sscanf(terms, "event=%x", &config) != 1 ||
+    double unit_j = scale ? g_ascii_strtod(scale, NULL) : 0;
+    if (!terms || !(unit_j > 0 && unit_j <= 1) || sscanf(terms, "event=%x", &config) != 1 ||
         !jm_sysfs_count(pmu, "type", &type, NULL) || jm_rapl_find(survey, domain))
         return;
     JmRaplFailure failure = {domain, NULL, FIX};
@@ -66,8 +67,7 @@ static void add_event(JmSurvey *survey, const char *pmu, const char *file, int c
         return;
     }
     Event *event = g_new(Event, 1);
-    *event = (Event){
-        {.read_counter = read_counter, .close = close_event}, handle, g_ascii_strtod(scale, NULL)};
+    *event = (Event){{.read_counter = read_counter, .close = close_event}, handle, unit_j};
     if (advances(&event->sensor))
         jm_rapl_add(survey, &event->sensor, domain, "RAPL (perf)");
     else
@@ -90,7 +90,7 @@ void jm_rapl_perf_survey(JmSurvey *survey, const char *sysfs, GArray *failures) 
         int first = 0, last = -1;
         if (sscanf(*range, "%d-%d", &first, &last) == 1)
             last = first;
-        for (int cpu = first; cpu <= MIN(last, MAX_CPUS); cpu++) {
+        for (int cpu = MAX(first, 0); cpu <= MIN(last, MAX_CPUS); cpu++) {
             int package = topology(sysfs, cpu, "physical_package_id", cpu);
             int die = mirrored ? 0 : topology(sysfs, cpu, "die_id", 0);
             for (size_t i = 0; i < G_N_ELEMENTS(EVENTS); i++) {

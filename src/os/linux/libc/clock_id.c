@@ -26,8 +26,8 @@ static int64_t namespace_offset_ns(void) {
     char *field = strstr(text, "boottime");
     if (!field)
         return 0;
-    int64_t seconds = strtoll(field + strlen("boottime"), &field, 10);
-    return seconds * JM_NS_PER_S + strtoll(field, NULL, 10);
+    uint64_t seconds = strtoull(field + strlen("boottime"), &field, 10); /* wraps if negative */
+    return (int64_t)(seconds * JM_NS_PER_S + strtoull(field, NULL, 10));
 }
 
 JmClockId jm_os_clock_id(void) {
