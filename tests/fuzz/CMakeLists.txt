@@ -11,6 +11,13 @@ foreach(source ${targets})
   target_link_libraries(fuzz_${name} PRIVATE core)
 endforeach()
 
+if(JOULEMARK_FUZZ)
+  foreach(call clock_getcpuclockid fopen g_dir_open g_file_get_contents g_file_read_link getppid
+               open stat)
+    target_link_options(fuzz_system PRIVATE -Wl,--wrap=${call})
+  endforeach()
+endif()
+
 # These call into the program, whose main() is renamed.
 if(JOULEMARK_FUZZ)
   add_library(program OBJECT ${cli_sources})

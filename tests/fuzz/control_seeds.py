@@ -19,6 +19,11 @@ SEEDS = [
     'facts {"command": ["a"], "accounting": {"with_estimates": true, "boundary": ["dram"]}, '
     '"cpu_rating": {"thread_w": 5, "low_w": 1, "high_w": 9, "threads": 2}, '
     '"blind_spots": [{"name": "a", "boundary": "gpu-board", "reason": "b"}]}\nas text result\n',
+    'join {"job": {"id": "j", "node": "n", "size": 2}, "rank": 0, "pid": 0, "local_size": 1, '
+    '"sensors": ["a", "b"], "facts": {"name": "a"}}\nstart \n'
+    'leave {"time_ns": 1, "status": "failed", "exit_status": 3, "signal": "INT", "cpu_s": 1}\n',
+    'join {"helper": true, "local_size": 2, "sensors": ["a"]}\nstart \nstart \n\f'
+    'join {"rank": 1, "space": "a", "sensors": ["a"]}\nstart \nleave {"status": "complete"}\n',
 ]
 
 for number, seed in enumerate(SEEDS):

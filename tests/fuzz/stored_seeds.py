@@ -14,7 +14,8 @@ CORPUS = Path(sys.argv[1]).resolve()
 PROGRAM = Path("build/joulemark").resolve()
 if not PROGRAM.exists():
     subprocess.run(["make", "all"], check=True, stdout=subprocess.DEVNULL)
-READERS = 11  # the commands of stored.c
+READERS = 11  # the commands of stored.c that read a run
+JOB_READERS = 2  # and those, after them, that read a job
 SERVER = Server()
 threading.Thread(target=SERVER.serve_forever, daemon=True).start()
 COMMANDS = [
@@ -44,3 +45,16 @@ with tempfile.TemporaryDirectory() as folder:
     for number, path in enumerate(sorted(Path("runs").glob("*/*"))):
         for command in range(READERS):
             (CORPUS / f"seed-{number}-{command}").write_bytes(path.read_bytes() + bytes([command]))
+    ranks = [{"rank": 0, "status": "complete"}]
+    job = {"id": "j", "size": 2, "node": "n1", "nodelist": "n[1-3]", "ranks": ranks}
+    part = Trace(1, id="r1", job=job | {"elsewhere": ["a"]}).sensor(90, idle=50).clocks(1)
+    part.span("step", 0.2, 0.8, 4, "token").add("metric", 1, name="loss", value=0.5)
+    part.write(Path("runs/part"))
+    subprocess.run(
+        [PROGRAM, "show", "part", "--json", "runs/part/run.json"], check=True, capture_output=True
+    )
+    for path in Path("runs/part").iterdir():
+        for command in range(READERS, READERS + JOB_READERS):
+            (CORPUS / f"seed-{path.stem}-{command}").write_bytes(
+                path.read_bytes() + bytes([command])
+            )
