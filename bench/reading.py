@@ -40,15 +40,18 @@ def trace(seconds: int, spans_per_s: int, names: int, *, binned: bool = False) -
 
 def report(what: str, root: Path, *words: str) -> None:
     environment = {**os.environ, "JOULEMARK_DIR": str(root)}
-    times, peak_kib = [], 0
+    times = []
+    peak = root.with_name("peak")
+    # GNU time, since a child of this script would inherit its peak memory.
+    command = ["time", "-o", str(peak), "-f", "%M", sys.argv[1], *words]
     for _ in range(3):
         start = time.perf_counter()
-        child = subprocess.Popen([sys.argv[1], *words], env=environment, stdout=subprocess.DEVNULL)
+        child = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
         _, status, usage = os.wait4(child.pid, 0)
         if status:
             sys.exit(f"{what}: failed")
         times.append((time.perf_counter() - start, usage.ru_utime + usage.ru_stime))
-        peak_kib = usage.ru_maxrss  # never below this script's own, which the child starts from
+    peak_kib = int(peak.read_text())
     wall_s, cpu_s = min(times)
     print(f"{what:50}{wall_s:6.2f} s{cpu_s:6.2f} s CPU{peak_kib / 1024:6.0f} MiB")
 
