@@ -50,7 +50,7 @@ def status_mib(pid: int, key: str) -> float:
 
 def watch(label: str, command: list[str], settling_s: float, seconds: float) -> None:
     with subprocess.Popen(command) as supervisor:
-        time.sleep(settling_s)
+        time.sleep(max(settling_s, 0.3))  # the meter has to be there
         pids = [supervisor.pid, meter_of(supervisor.pid)]
         before_s = sum(map(cpu_s, pids))
         time.sleep(seconds)

@@ -1,6 +1,8 @@
 /* What the figures cannot bear, and blanks for what nobody measured. */
 #include "sections/sections.h"
 
+#include <string.h>
+
 enum { MOST_ITEMS = 20 };
 
 /* `remarks` maps each sentence to the labels that it is about. */
@@ -11,13 +13,26 @@ static void remark(json_t *remarks, const char *text, const char *label) {
         json_array_append_new(json_object_get(remarks, text), json_string(label));
 }
 
+/* A ladder, a break-even and a cost repeat their runs' grave notes, as "In 'NAME': ...". */
+static gboolean repeats_a_remark(json_t *remarks, const char *text) {
+    const char *quoted = g_str_has_prefix(text, "In '") ? strstr(text, "': ") : NULL;
+    const char *known;
+    json_t *labels;
+    json_object_foreach(remarks, known, labels) {
+        if (quoted && g_str_has_suffix(known, quoted + strlen("': ")))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static void gather_notes(JmDraft *draft, json_t *remarks, const json_t *holder, const char *label) {
     const json_t *notes = json_object_get(holder, "notes");
     for (size_t i = 0; i < json_array_size(notes); i++) {
         const json_t *note = json_array_get(notes, i);
         const char *about = json_string_value(json_array_get(json_object_get(note, "about"), 0));
         const char *text = jm_json_get_text(note, "text", "");
-        if (!g_str_equal(jm_json_get_text(note, "code", ""), "single-run"))
+        if (!g_str_equal(jm_json_get_text(note, "code", ""), "single-run") &&
+            !repeats_a_remark(remarks, text))
             remark(remarks, about ? jm_phrase(draft, "%s: %s", about, text) : text, label);
     }
 }

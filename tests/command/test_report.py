@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import pytest
 import stores
 from pytest import approx
-from traces import Trace
+from traces import Trace, store
 
 SCENARIO = ["--uses-per-day", "100", "--price", "0.15USD", "--pue", "1.4", "--grid", "400"]
 SVG = "{http://www.w3.org/2000/svg}"
@@ -406,3 +406,14 @@ def test_a_model_card_invents_no_emissions(machine, arguments):
     stores.forecasters(machine)
     card = machine.call("report", "--model-card", "-", *arguments).stdout
     assert "emissions:" not in card and "**Carbon Emitted:** [More Information Needed]" in card
+
+
+def test_a_runs_note_is_listed_once_though_the_ladder_repeats_it(machine):
+    for name, watts, accuracy in (("small", 100, 0.5), ("large", 200, 0.7)):
+        trace = Trace(name=name).sensor({-1: watts}).span("predict", 1, 9, 100)
+        trace.add("metric", 9, name="accuracy", value=accuracy)
+        if name == "small":
+            trace.add("state", 2, sensor=0, value=80, text="power cap")
+        store(machine, name, trace)
+    assert "Throttled" in machine.call("ladder").stdout
+    assert machine.call("report", "--markdown", "-").stdout.count("Throttled during") == 1
