@@ -119,10 +119,7 @@ static gboolean is_read_at_marks(const JmWindow *window, int64_t from_ns) {
         if (last->time_ns != window->marks.at[i].time_ns)
             return FALSE;
     }
-    for (int i = 0; i < counter.count; i++)
-        if (counter.at[i].span_ns)
-            return FALSE;
-    return !window->gauge.count;
+    return window->is_exact && !window->gauge.count;
 }
 
 /* Posts a block with the marks up to its end, those at the very end too. */
