@@ -16,10 +16,12 @@ static void remark(json_t *remarks, const char *text, const char *label) {
 /* A ladder, a break-even and a cost repeat their runs' grave notes, as "In 'NAME': ...". */
 static gboolean repeats_a_remark(json_t *remarks, const char *text) {
     const char *quoted = g_str_has_prefix(text, "In '") ? strstr(text, "': ") : NULL;
+    if (!quoted)
+        return FALSE;
     const char *known;
     json_t *labels;
     json_object_foreach(remarks, known, labels) {
-        if (quoted && g_str_has_suffix(known, quoted + strlen("': ")))
+        if (g_str_has_suffix(known, quoted + strlen("': ")))
             return TRUE;
     }
     return FALSE;
